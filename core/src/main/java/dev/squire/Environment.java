@@ -1,0 +1,75 @@
+package dev.squire;
+
+import dev.squire.time.Time;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * The sources of time, chance and concurrency, passed in so that a simulation can replace them.
+ *
+ * @param parallelism how many requests may be in flight; with 1 no thread is started
+ */
+public record Environment(Time time, RandomGenerator random, int parallelism) {
+  public static Environment system() {
+    return new Environment(Time.SYSTEM, new SecureRandom(), 16);
+  }
+
+  /** 32 hexadecimal digits that are never used again. */
+  public String newId() {
+    return HexFormat.of().toHexDigits(random.nextLong())
+        + HexFormat.of().toHexDigits(random.nextLong());
+  }
+
+  /**
+   * Runs {@code fetch} for several items at once, and hands the results to {@code consume} in
+   * order, on the calling thread. Only a few results are held at a time. The first failure ends it.
+   */
+  public <T, R> void fetchEach(
+      Collection<T> items, Function<T, R> fetch, BiConsumer<T, R> consume) {
+    if (parallelism == 1 || items.size() < 2) {
+      items.forEach(item -> consume.accept(item, fetch.apply(item)));
+      return;
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(parallelism);
+    try {
+      Deque<Future<R>> window = new ArrayDeque<>();
+      Iterator<T> ahead = items.iterator();
+      for (T item : items) {
+        while (ahead.hasNext() && window.size() < parallelism) {
+          T next = ahead.next();
+          window.add(pool.submit(() -> fetch.apply(next)));
+        }
+        consume.accept(item, await(window.remove()));
+      }
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private static <R> R await(Future<R> future) {
+    try {
+      return future.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SquireException("Interrupted", "Interrupted while reading from the store.", e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.squire.cleanup;
+
+import dev.squire.lance.Feature;
+import dev.squire.retention.KeepPolicy;
+import dev.squire.time.Durations;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * What a cleanup may remove, and how carefully.
+ *
+ * @param orphanAge how old a file that no manifest ever named must be, not to be a write in flight
+ * @param settle how long to wait between removing manifests and removing their files
+ * @param allowUnsafe permits times that are too short to protect work in flight
+ * @param accepted the unclassified fields and flags that an administrator has vouched for
+ */
+public record CleanupPolicy(
+    KeepPolicy keep,
+    Duration orphanAge,
+    Duration settle,
+    boolean allowUnsafe,
+    Set<String> accepted) {
+  public static final CleanupPolicy DEFAULT =
+      new CleanupPolicy(
+          KeepPolicy.DEFAULT, Duration.ofDays(7), Duration.ofSeconds(30), false, Set.of());
+
+  /**
+   * @throws IllegalArgumentException naming the setting and its limit
+   */
+  public CleanupPolicy {
+    check(
+        "keep.within (--keep-within)",
+        keep.within(),
+        Duration.ofMinutes(10),
+        allowUnsafe,
+        "readers and writers that hold no lease");
+    check(
+        "orphanAge (--orphan-age)", orphanAge, Duration.ofDays(1), allowUnsafe, "writes in flight");
+    check("settle (--settle)", settle, Duration.ofSeconds(5), allowUnsafe, "a restore in flight");
+    accepted.forEach(Feature::checkName);
+    accepted = Set.copyOf(accepted);
+  }
+
+  /** Whether a run waits for {@code settle} itself. If not, a later run deletes the files. */
+  public boolean waitsToSettle() {
+    return settle.compareTo(Duration.ofMinutes(1)) <= 0;
+  }
+
+  private static void check(
+      String name, Duration value, Duration least, boolean allowUnsafe, String endangered) {
+    if (value.isNegative() || (!allowUnsafe && value.compareTo(least) < 0)) {
+      throw new IllegalArgumentException(
+          "%s is %s, and below %s it can break %s. Raise it, or set allowUnsafe (--allow-unsafe)."
+              .formatted(name, Durations.format(value), Durations.format(least), endangered));
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.squire.cleanup;
+
+import dev.squire.lance.FileKind;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.TableFile;
+import dev.squire.retention.Verdict;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a cleanup did, or would do.
+ *
+ * @param verdicts as planned; a version may have been spared since
+ * @param removedFiles not counting the manifests
+ * @param deferredFiles garbage that a later run deletes, once it has settled
+ */
+public record CleanupReport(
+    List<Verdict> verdicts,
+    List<ManifestFile> removedVersions,
+    List<TableFile> removedFiles,
+    List<TableFile> deferredFiles) {
+
+  /** Everything that was deleted, manifests included. */
+  public List<TableFile> removedObjects() {
+    return Stream.concat(
+            removedVersions.stream()
+                .map(file -> new TableFile(file.object(), file.root(), FileKind.MANIFEST)),
+            removedFiles.stream())
+        .toList();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.squire.cleanup;
+
+import dev.squire.store.DeleteException;
+import dev.squire.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes in bulk. A key that the store turns down does not hold up the rest, but fails the run.
+ */
+final class Deleter {
+  private final ObjectStore store;
+  private @Nullable DeleteException firstFailure;
+
+  Deleter(ObjectStore store) {
+    this.store = store;
+  }
+
+  static <T> List<List<T>> batches(List<T> items) {
+    List<List<T>> batches = new ArrayList<>();
+    for (int from = 0; from < items.size(); from += ObjectStore.MAX_DELETE_BATCH) {
+      batches.add(items.subList(from, Math.min(items.size(), from + ObjectStore.MAX_DELETE_BATCH)));
+    }
+    return batches;
+  }
+
+  /** Returns the items that were deleted. */
+  <T> List<T> deleteBatch(List<T> batch, Function<T, String> key) {
+    try {
+      store.delete(batch.stream().map(key).toList());
+      return batch;
+    } catch (DeleteException e) {
+      firstFailure = firstFailure == null ? e : firstFailure;
+      return batch.stream().filter(item -> !e.failedKeys().contains(key.apply(item))).toList();
+    }
+  }
+
+  void deleteAll(List<String> keys) {
+    batches(keys).forEach(batch -> deleteBatch(batch, key -> key));
+  }
+
+  void failIfAnyStayed() {
+    if (firstFailure != null) {
+      throw firstFailure;
+    }
+  }
+}

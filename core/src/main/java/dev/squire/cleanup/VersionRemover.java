@@ -1,0 +1,164 @@
+package dev.squire.cleanup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import dev.squire.Progress;
+import dev.squire.SquireException;
+import dev.squire.lance.History;
+import dev.squire.lance.Layout;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Table;
+import dev.squire.ledger.Announcement;
+import dev.squire.ledger.Ledger;
+import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pins;
+import dev.squire.retention.Claim;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Removes a plan's manifests under a notice, sparing whatever is claimed in the meantime. */
+final class VersionRemover {
+  private static final int MAX_HINT_BYTES = 1024;
+  private static final Pattern HINT =
+      Pattern.compile("\\s*\\{\\s*\"version\"\\s*:\\s*(\\d{1,18})\\s*}\\s*");
+
+  private final Table table;
+  private final History planned;
+  private final String tableId;
+  private final Announcement notice;
+  private final Deleter deleter;
+  private final Progress progress;
+  private final List<ManifestFile> waiting;
+
+  /** Their delete was sent and did not succeed, so it may yet land. The notice must outlive it. */
+  private final Set<ManifestFile> inDoubt = new LinkedHashSet<>();
+
+  VersionRemover(
+      Table table,
+      CleanupPlan plan,
+      String tableId,
+      String runId,
+      Deleter deleter,
+      Progress progress) {
+    this.table = table;
+    this.planned = plan.survey().history();
+    this.tableId = tableId;
+    this.notice = new Announcement(table, tableId, runId);
+    this.deleter = deleter;
+    this.progress = progress;
+    this.waiting = new ArrayList<>(plan.expired());
+  }
+
+  /**
+   * @param beforeFirstDelete records the files, whose only proof of age is about to go
+   * @return the manifests that were deleted
+   */
+  List<ManifestFile> remove(Runnable beforeFirstDelete) {
+    if (waiting.isEmpty()) {
+      return List.of();
+    }
+    List<ManifestFile> removed;
+    try {
+      notice.write(waiting);
+      removed = removeInBatches(beforeFirstDelete);
+    } catch (RuntimeException e) {
+      try {
+        closeNotice();
+      } catch (SquireException closing) {
+        e.addSuppressed(closing);
+      }
+      throw e;
+    }
+    closeNotice();
+    return removed;
+  }
+
+  private List<ManifestFile> removeInBatches(Runnable beforeFirstDelete) {
+    List<ManifestFile> removed = new ArrayList<>();
+    beforeFirstDelete.run();
+    while (!waiting.isEmpty()) {
+      progress.report("removing versions", removed.size(), removed.size() + (long) waiting.size());
+      if (spareClaimed() || notice.isDueForRenewal()) {
+        if (!notice.stands()) {
+          break;
+        }
+        notice.write(Stream.concat(inDoubt.stream(), waiting.stream()).toList());
+        continue; // That took time, and a tag may have come.
+      }
+      List<ManifestFile> batch = List.copyOf(Deleter.batches(waiting).get(0));
+      dropLaggingHints(batch);
+      if (!notice.stands()) {
+        break;
+      }
+      waiting.subList(0, batch.size()).clear();
+      inDoubt.addAll(batch);
+      List<ManifestFile> deleted = deleter.deleteBatch(batch, ManifestFile::key);
+      deleted.forEach(inDoubt::remove);
+      removed.addAll(deleted);
+    }
+    return removed;
+  }
+
+  /**
+   * Looks for claims, which must follow the writing of the notice. Returns whether it found any.
+   */
+  private boolean spareClaimed() {
+    // The clock comes first, or a pin that is renewed just after the listing would look lapsed.
+    Instant now = new Ledger(table).now(tableId);
+    List<ListedPin> pins = new Pins(table).list();
+    History current = table.history();
+    List<Claim> claims = Claims.of(current, pins, tableId, now);
+    // A table or branch that was made again has other manifests under the same names.
+    Set<String> unchanged =
+        current.manifests().stream().map(ManifestFile::identity).collect(toSet());
+    return waiting.removeIf(
+        file ->
+            !unchanged.contains(file.identity())
+                || current.head(file.id().branch()).equals(Optional.of(file))
+                || !current.record(file.id().branch()).equals(planned.record(file.id().branch()))
+                || claims.stream().anyMatch(claim -> claim.covers(file.id())));
+  }
+
+  /**
+   * Lance probes upward from the hint and takes the first gap for the end of history. A hint below
+   * a gap would make writers commit into it, where nobody ever sees their work.
+   */
+  private void dropLaggingHints(List<ManifestFile> batch) {
+    Map<String, Long> highest = new TreeMap<>();
+    batch.forEach(
+        file -> highest.merge(file.root() + Layout.VERSION_HINT, file.number(), Math::max));
+    highest.forEach(
+        (key, gap) -> {
+          if (table
+              .store()
+              .read(key, 0, MAX_HINT_BYTES)
+              .filter(hint -> !isAbove(hint, gap))
+              .isPresent()) {
+            table.store().delete(List.of(key));
+          }
+        });
+  }
+
+  private static boolean isAbove(byte[] hint, long version) {
+    Matcher match = HINT.matcher(new String(hint, UTF_8));
+    return match.matches() && Long.parseLong(match.group(1)) > version;
+  }
+
+  private void closeNotice() {
+    if (inDoubt.isEmpty()) {
+      notice.withdraw();
+    } else if (notice.stands()) {
+      notice.write(inDoubt);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.squire.lance;
+
+import java.util.Locale;
+
+/** What an object in a table's directory is. */
+public enum FileKind {
+  MANIFEST("_versions/"),
+  TRANSACTION("_transactions/"),
+  /** Rows, overlays and spilled row lineage. */
+  DATA("data/"),
+  /** A sidecar of a data file. */
+  BLOB("data/"),
+  DELETION("_deletions/"),
+  INDEX("_indices/"),
+  /** What a write in flight, or one that died, leaves behind. */
+  TEMPORARY(""),
+  VERSION_HINT(""),
+  /** A tag, or a branch's record. */
+  REF(""),
+  MEM_WAL(""),
+  SQUIRE(""),
+  UNKNOWN("");
+
+  private final String directory;
+
+  FileKind(String directory) {
+    this.directory = directory;
+  }
+
+  /** The directory below a root that holds files of this kind, if there is just one. */
+  public String directory() {
+    return directory;
+  }
+
+  /** Whether a file of this kind is garbage once no manifest needs it. */
+  public boolean isCollectable() {
+    return switch (this) {
+      case TRANSACTION, DATA, BLOB, DELETION, INDEX, TEMPORARY -> true;
+      case MANIFEST, VERSION_HINT, REF, MEM_WAL, SQUIRE, UNKNOWN -> false;
+    };
+  }
+
+  /** The name in reports. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,158 @@
+package dev.squire.lance;
+
+import com.google.protobuf.ByteString;
+import dev.squire.RefusedException;
+import dev.squire.lance.internal.Wire;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** One version of a table. */
+public final class Manifest {
+  private static final String AUTO_CLEANUP = "lance.auto_cleanup.";
+
+  /**
+   * A segment of an index.
+   *
+   * @param type the name of its details message, such as {@code BTreeIndexDetails}; may be empty
+   * @param fragments the ids of those that it covers, as a portable Roaring bitmap; may be empty
+   */
+  public record Index(String name, String type, int formatVersion, ByteBuffer fragments) {}
+
+  /**
+   * A horizontal slice of the table.
+   *
+   * @param rows deleted ones included; 0 if an old writer did not record it
+   */
+  public record Fragment(long id, long rows, long deletedRows) {
+    public long liveRows() {
+      return rows - deletedRows;
+    }
+  }
+
+  private final ManifestFile file;
+  private final Wire.Manifest wire;
+  private final Wire.IndexSection indexSection;
+  private final List<FileReference> files;
+  private final Set<String> optionalUnits;
+  private final List<Feature> doubts;
+
+  Manifest(ManifestFile file, Wire.Manifest wire, Wire.IndexSection indexSection) {
+    this.file = file;
+    this.wire = wire;
+    this.indexSection = indexSection;
+    this.files = FileReferences.of(wire, indexSection);
+    this.optionalUnits = FileReferences.optionalUnits(indexSection);
+    this.doubts = Classification.doubts(wire, indexSection);
+  }
+
+  public ManifestFile file() {
+    return file;
+  }
+
+  /** By the writer's clock, so it need not rise from one version to the next. */
+  public Optional<Instant> commitTime() {
+    long seconds = wire.getTimestamp().getSeconds();
+    return seconds > 0 && seconds < 100_000_000_000L
+        ? Optional.of(Instant.ofEpochSecond(seconds, wire.getTimestamp().getNanos()))
+        : Optional.empty();
+  }
+
+  public int fragmentCount() {
+    return wire.getFragmentsCount();
+  }
+
+  public List<Fragment> fragments() {
+    return wire.getFragmentsList().stream()
+        .map(
+            f ->
+                new Fragment(
+                    f.getId(), f.getPhysicalRows(), f.getDeletionFile().getNumDeletedRows()))
+        .toList();
+  }
+
+  public long rowCount() {
+    return fragments().stream().mapToLong(Fragment::liveRows).sum();
+  }
+
+  /** The reader's and the writer's flags together. */
+  public long featureFlags() {
+    return wire.getReaderFeatureFlags() | wire.getWriterFeatureFlags();
+  }
+
+  /** The settings of the cleanup that Lance runs inside writers; empty if that is off. */
+  public SortedMap<String, String> autoCleanup() {
+    SortedMap<String, String> settings = new TreeMap<>(wire.getConfigMap());
+    settings.keySet().removeIf(key -> !key.startsWith(AUTO_CLEANUP));
+    return settings.containsKey(AUTO_CLEANUP + "interval") ? settings : new TreeMap<>();
+  }
+
+  public List<Index> indexes() {
+    return indexSection.getIndicesList().stream()
+        .map(
+            index ->
+                new Index(
+                    index.getName(),
+                    index.getIndexDetails().getTypeUrl().replaceFirst(".*[./]", ""),
+                    index.getIndexVersion(),
+                    index.getFragmentBitmap().asReadOnlyByteBuffer()))
+        .toList();
+  }
+
+  public boolean hasBlobColumns() {
+    return wire.getBlobDatasetVersion() != 0
+        || wire.getFieldsList().stream()
+            .anyMatch(
+                field ->
+                    field.containsMetadata("lance-encoding:blob")
+                        || field.getExtensionName().startsWith("lance.blob")
+                        || field
+                            .getMetadataOrDefault("ARROW:extension:name", ByteString.EMPTY)
+                            .toStringUtf8()
+                            .startsWith("lance.blob"));
+  }
+
+  /** Whether it has fields that no Lance up to 13 writes, and that an older engine would drop. */
+  public boolean hasFieldsAfterLance13() {
+    return wire.hasTransactionSection() || wire.hasMaxAllocatedFieldId();
+  }
+
+  /** Every file that this version needs. Complete only if {@link #requireUnderstood} passes. */
+  public List<FileReference> files() {
+    return files;
+  }
+
+  /** Whether readers cannot do without the file. They can without a transaction. */
+  public boolean cannotBeReadWithout(FileReference reference) {
+    return reference.kind() != FileKind.TRANSACTION
+        && !(reference.kind() == FileKind.INDEX && optionalUnits.contains(reference.unit()));
+  }
+
+  /**
+   * @param accepted the names of features that an administrator has vouched for
+   * @throws RefusedException if it has any other field or flag that might name files
+   */
+  public Manifest requireUnderstood(Set<String> accepted) {
+    for (Feature feature : doubts) {
+      if (!feature.acceptable()) {
+        throw new RefusedException(
+            "UnsupportedFeature",
+            "%s uses %s, which needs files that Squire cannot find. Upgrade Squire, or maintain this table with Lance."
+                .formatted(file.key(), feature.name()));
+      }
+    }
+    List<String> unknown =
+        doubts.stream().map(Feature::name).filter(name -> !accepted.contains(name)).toList();
+    if (!unknown.isEmpty()) {
+      throw new RefusedException(
+          "UnclassifiedFeature",
+          "%s has a field or flag that this Squire does not know: %s. It may name files. Upgrade Squire; if you know that it names none, accept it for cleanup with --accept or spec.acceptUnclassified."
+              .formatted(file.key(), String.join(", ", unknown)));
+    }
+    return this;
+  }
+}

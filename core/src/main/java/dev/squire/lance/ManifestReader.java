@@ -1,0 +1,115 @@
+package dev.squire.lance;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import dev.squire.RefusedException;
+import dev.squire.lance.internal.Wire;
+import dev.squire.store.ObjectStore;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Optional;
+
+/** Takes a manifest file apart, fetching only the sections that it needs. */
+final class ManifestReader {
+  /** The largest section that is read: about two million fragments. */
+  static final int MAX_SECTION_BYTES = 256 << 20;
+
+  private static final int TAIL_BYTES = 1 << 20;
+  private static final int FOOTER_BYTES = 16;
+  private static final int MAGIC = 0x434E414C; // "LANC", little-endian
+
+  private final ObjectStore store;
+  private final ManifestFile file;
+  private final long size;
+  private final long tailStart;
+  private final byte[] tail;
+
+  private ManifestReader(ObjectStore store, ManifestFile file, long tailStart, byte[] tail) {
+    this.store = store;
+    this.file = file;
+    this.size = file.object().size();
+    this.tailStart = tailStart;
+    this.tail = tail;
+  }
+
+  /**
+   * Empty if the manifest is gone.
+   *
+   * @throws RefusedException if it is damaged
+   */
+  static Optional<Manifest> read(ObjectStore store, ManifestFile file) {
+    long tailStart = Math.max(0, file.object().size() - TAIL_BYTES);
+    try {
+      // One byte more than there should be, to notice a longer file under the same name.
+      return store
+          .read(file.key(), tailStart, (int) (file.object().size() - tailStart) + 1)
+          .map(tail -> new ManifestReader(store, file, tailStart, tail).parse());
+    } catch (MalformedException e) {
+      throw new RefusedException(
+          "ManifestUnreadable",
+          "%s cannot be read: %s. Restore it from a backup, or delete it if that version may go."
+              .formatted(file.key(), e.getMessage()),
+          e);
+    }
+  }
+
+  private Manifest parse() {
+    if (tailStart + tail.length != size) {
+      throw new MalformedException("it has changed since it was listed");
+    }
+    ByteBuffer footer = range(size - FOOTER_BYTES, FOOTER_BYTES);
+    long offset = footer.getLong();
+    int major = footer.getShort();
+    int minor = footer.getShort();
+    if (footer.getInt() != MAGIC) {
+      throw new MalformedException("it does not end like a manifest");
+    }
+    if (major != 0) {
+      throw new MalformedException("its format is the unknown " + major + "." + minor);
+    }
+    if (offset + Integer.BYTES + lengthAt(offset) + FOOTER_BYTES != size) {
+      throw new MalformedException("its lengths do not add up");
+    }
+    Wire.Manifest manifest = section(offset, Wire.Manifest.parser());
+    if (manifest.getVersion() != file.number()) {
+      throw new MalformedException(
+          "it claims to be version " + Long.toUnsignedString(manifest.getVersion()));
+    }
+    Wire.IndexSection indexes =
+        manifest.hasIndexSection()
+            ? section(manifest.getIndexSection(), Wire.IndexSection.parser())
+            : Wire.IndexSection.getDefaultInstance();
+    return new Manifest(file, manifest, indexes);
+  }
+
+  private <T> T section(long offset, Parser<T> parser) {
+    long length = lengthAt(offset);
+    if (length > MAX_SECTION_BYTES) {
+      throw new MalformedException("a section is over the limit of 256 MiB");
+    }
+    try {
+      return parser.parseFrom(range(offset + Integer.BYTES, (int) length));
+    } catch (InvalidProtocolBufferException e) {
+      throw new MalformedException("it is not valid protobuf");
+    }
+  }
+
+  private long lengthAt(long offset) {
+    return Integer.toUnsignedLong(range(offset, Integer.BYTES).getInt());
+  }
+
+  private ByteBuffer range(long offset, int length) {
+    if (offset < 0 || offset > size - length) {
+      throw new MalformedException("it is cut short, or points outside itself");
+    }
+    if (offset >= tailStart || length == 0) {
+      int start = (int) Math.max(0, offset - tailStart);
+      return ByteBuffer.wrap(tail, start, length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+    return store
+        .read(file.key(), offset, length)
+        .filter(bytes -> bytes.length == length)
+        .map(bytes -> ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN))
+        .orElseThrow(() -> new MalformedException("it changed or went while it was being read"));
+  }
+}

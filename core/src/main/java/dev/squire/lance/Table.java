@@ -1,0 +1,121 @@
+package dev.squire.lance;
+
+import dev.squire.Environment;
+import dev.squire.RefusedException;
+import dev.squire.store.ObjectStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A Lance table in a store. It remembers nothing: every call asks the store. */
+public final class Table {
+  private final ObjectStore store;
+  private final Environment environment;
+  private final Refs refs;
+
+  /** Sends no request. The caller closes the store. */
+  public Table(ObjectStore store, Environment environment) {
+    this.store = store;
+    this.environment = environment;
+    this.refs = new Refs(store, environment);
+  }
+
+  public ObjectStore store() {
+    return store;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Refs refs() {
+    return refs;
+  }
+
+  /**
+   * The versions of a branch, oldest first. Never empty.
+   *
+   * @throws NoTableException if there is no table
+   * @throws VersionNotFoundException if there is no such branch
+   */
+  public List<ManifestFile> versions(String branch) {
+    List<ManifestFile> chain =
+        Refs.isBranchName(branch)
+            ? ManifestNames.chain(
+                manifestsIn(ManifestNames.rootOf(branch) + ManifestNames.DIRECTORY)
+                    .filter(file -> file.id().branch().equals(branch)))
+            : List.of();
+    if (!chain.isEmpty()) {
+      return chain;
+    }
+    if (branch.equals(VersionId.MAIN)) {
+      throw new NoTableException(store.uri());
+    }
+    versions(VersionId.MAIN);
+    throw new VersionNotFoundException(
+        "%s has no branch '%s'. Check the name.".formatted(store.uri(), branch), true);
+  }
+
+  /**
+   * @throws NoTableException if there is no table
+   */
+  public History history() {
+    // Lance writes a branch's manifest before its record, so each record seen here has one below.
+    Refs.Listing listing = refs.list();
+    List<ManifestFile> manifests =
+        Stream.concat(manifestsIn(ManifestNames.DIRECTORY), manifestsIn(ManifestNames.BRANCH_ROOTS))
+            .toList();
+    History history = new History(manifests, listing);
+    if (history.head(VersionId.MAIN).isEmpty()) {
+      throw new NoTableException(store.uri());
+    }
+    return history;
+  }
+
+  private Stream<ManifestFile> manifestsIn(String directory) {
+    return store.list(directory).stream().flatMap(object -> ManifestNames.parse(object).stream());
+  }
+
+  /** Looks for one version without a listing. */
+  public Optional<ManifestFile> find(VersionId id) {
+    if (id.number() < 0 || !Refs.isBranchName(id.branch())) {
+      return Optional.empty();
+    }
+    return ManifestNames.keysOf(id).stream()
+        .flatMap(key -> store.stat(key).stream())
+        .findFirst()
+        .flatMap(ManifestNames::parse);
+  }
+
+  /**
+   * Empty if the manifest has gone since it was listed.
+   *
+   * @throws RefusedException if it is damaged
+   */
+  public Optional<Manifest> readIfPresent(ManifestFile file) {
+    return ManifestReader.read(store, file);
+  }
+
+  /**
+   * @throws RefusedException if the manifest is damaged, or has gone since it was listed
+   */
+  public Manifest read(ManifestFile file) {
+    return readIfPresent(file).orElseThrow(() -> vanished(file));
+  }
+
+  /** The refusal for a manifest that had to be read, and was not there. */
+  public static RefusedException vanished(ManifestFile file) {
+    return new RefusedException(
+        "ManifestVanished",
+        "%s was listed but is gone, so what it needs is unknown. Another cleanup may be running; try again."
+            .formatted(file.key()));
+  }
+
+  /**
+   * @throws NoTableException if there is no table
+   * @throws VersionNotFoundException if it has no such version
+   */
+  public ManifestFile resolve(VersionSelector selector) {
+    return new VersionResolver(this).resolve(selector);
+  }
+}

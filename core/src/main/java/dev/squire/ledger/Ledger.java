@@ -1,0 +1,136 @@
+package dev.squire.ledger;
+
+import static java.util.Comparator.comparing;
+
+import com.google.gson.JsonObject;
+import dev.squire.RefusedException;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.store.Documents;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * A table's {@code _squire/} directory. Everything in it carries a format number and the table's
+ * id, so that whatever outlives a dropped table means nothing to its successor.
+ */
+public final class Ledger {
+  public static final int FORMAT = 1;
+
+  private static final String IDENTITY = "_squire/table.json";
+  private static final String CLOCK = "_squire/clock.json";
+  private static final int MAX_BYTES = 256 << 20;
+  private static final Pattern TABLE_ID = Pattern.compile("[0-9a-f]{16}");
+
+  private final Table table;
+  private final ObjectStore store;
+
+  public Ledger(Table table) {
+    this.table = table;
+    this.store = table.store();
+  }
+
+  /** Empty until something has been written here. */
+  public Optional<String> tableId() {
+    return read(IDENTITY, Ledger::tableIdOf);
+  }
+
+  /**
+   * The table's id, made up if it has none yet.
+   *
+   * @throws NoTableException if there is no table: an object here would make LanceDB list a ghost
+   */
+  public String establish() {
+    Optional<String> existing = tableId();
+    if (existing.isPresent()) {
+      return existing.get();
+    }
+    table.versions(VersionId.MAIN);
+    String proposed = table.environment().newId().substring(0, 16);
+    store.create(IDENTITY, Documents.bytes(stamped(proposed)));
+    return tableId().orElseThrow(this::replaced);
+  }
+
+  /**
+   * @throws RefusedException if the table has been dropped since it had this id
+   */
+  public void requireSameTable(String tableId) {
+    if (!tableId().equals(Optional.of(tableId))) {
+      throw replaced();
+    }
+  }
+
+  /** The store's clock: the modification time of an object that this call writes. */
+  public Instant now(String tableId) {
+    requireSameTable(tableId);
+    write(CLOCK, tableId, json -> {});
+    return store
+        .stat(CLOCK)
+        .map(StoredObject::modified)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "StoreClockUnknown",
+                    "The store gives no modification time for a new object, so no age can be judged. Use a store or mount that keeps times."));
+  }
+
+  public void write(String key, String tableId, Consumer<JsonObject> content) {
+    JsonObject json = stamped(tableId);
+    content.accept(json);
+    store.put(key, Documents.bytes(json));
+  }
+
+  /** Empty if the object is gone. */
+  public <T> Optional<T> read(String key, Function<JsonObject, T> decode) {
+    return Documents.read(
+        store,
+        key,
+        MAX_BYTES,
+        json -> {
+          if (Documents.unsigned(json, "format") != FORMAT) {
+            throw newerFormat(key);
+          }
+          return decode.apply(json);
+        },
+        "Make sure that no Squire is working on this table, then delete it.");
+  }
+
+  public static String tableIdOf(JsonObject json) {
+    return Documents.text(json, "table")
+        .filter(TABLE_ID.asMatchPredicate())
+        .orElseThrow(() -> new IllegalArgumentException("it has no table id"));
+  }
+
+  /** The objects of one of the ledger's directories, without what file browsers leave there. */
+  public List<StoredObject> list(String directory) {
+    return store.list(directory).stream()
+        .filter(object -> !object.key().contains("/."))
+        .sorted(comparing(StoredObject::key))
+        .toList();
+  }
+
+  public static RefusedException newerFormat(String key) {
+    return new RefusedException(
+        "UnknownLedgerFormat",
+        key + " is not in a format that this Squire knows. Upgrade to the release that wrote it.");
+  }
+
+  public RefusedException replaced() {
+    return new RefusedException(
+        "TableReplaced",
+        "%s was dropped or replaced while Squire worked on it. Run again.".formatted(store.uri()));
+  }
+
+  private static JsonObject stamped(String tableId) {
+    JsonObject json = new JsonObject();
+    json.addProperty("format", FORMAT);
+    json.addProperty("table", tableId);
+    return json;
+  }
+}

@@ -1,0 +1,192 @@
+package dev.squire.pin;
+
+import dev.squire.lance.Manifest;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.NoTableException;
+import dev.squire.lance.Refs;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionNotFoundException;
+import dev.squire.lance.VersionSelector;
+import dev.squire.ledger.Ledger;
+import dev.squire.ledger.Notice;
+import dev.squire.store.Documents;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoreException;
+import dev.squire.store.StoredObject;
+import dev.squire.time.Durations;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Takes and releases pins.
+ *
+ * <p>A reader writes its pin and then looks for notices; a cleanup writes its notice and then looks
+ * for pins. So at least one of them sees the other. A pin protects nothing until {@link #confirm}
+ * has granted it.
+ */
+public final class Pins {
+  /** What has become of a granted pin. */
+  public enum Standing {
+    HELD,
+    /** Someone removed the pin, or the table is not the one that it was placed in. */
+    UNPINNED,
+    /** Someone else removed the version, or the table. */
+    VERSION_GONE
+  }
+
+  private static final String MANIFEST_ETAG = "manifestEtag";
+
+  private final Table table;
+  private final ObjectStore store;
+  private final Ledger ledger;
+
+  public Pins(Table table) {
+    this.table = table;
+    this.store = table.store();
+    this.ledger = new Ledger(table);
+  }
+
+  /**
+   * Writes a new pin, and its tag.
+   *
+   * @param version as {@link Table#resolve} has just found it
+   */
+  public Pin place(ManifestFile version, PinRequest request) {
+    Pin pin =
+        new Pin(
+            table.environment().newId(),
+            ledger.establish(),
+            version.id(),
+            request.andLater(),
+            request.owner(),
+            request.holder(),
+            request.ttl());
+    try {
+      // The pin comes first: cleanup removes a pin's tag that it finds without its pin.
+      write(pin, version.object().etag());
+      if (request.tag()) {
+        table.refs().tagPin(pin.id(), version);
+      }
+      return pin;
+    } catch (StoreException e) {
+      releaseAfter(e, pin);
+      throw e;
+    }
+  }
+
+  /** Decides whether a pin that has been placed protects its version. It never waits. */
+  public Grant confirm(Pin pin) {
+    // Notices come before manifests. The other way round, a cleanup could delete the manifest
+    // and withdraw its notice between the two looks.
+    Optional<VersionId> announced = announced(pin);
+    ManifestFile manifest;
+    try {
+      manifest = table.resolve(new VersionSelector.Exact(pin.version()));
+      if (pin.andLater()) {
+        requireUnbroken(pin.version());
+      }
+    } catch (NoTableException | VersionNotFoundException e) {
+      return new Grant.Gone(e.getMessage());
+    }
+    if (announced.isPresent()) {
+      return new Grant.Pending(
+          "A cleanup has announced that it will remove %s. Waiting to see whether it spares it; if that cleanup has died, this takes up to %s."
+              .formatted(announced.get(), Durations.format(Notice.LIFETIME)));
+    }
+    Optional<Manifest> content = table.readIfPresent(manifest);
+    if (content.isEmpty()) {
+      return new Grant.Gone("Someone has just removed %s.".formatted(pin.version()));
+    }
+    // Last, so that it also shows that the manifest above is of the table that holds the pin.
+    return isInPlace(pin, manifest)
+        ? new Grant.Granted(manifest, content.get().commitTime().orElse(null))
+        : new Grant.Unpinned();
+  }
+
+  /** Looks whether a granted pin and its version are still there. */
+  public Standing check(Pin pin) {
+    try {
+      ManifestFile manifest = table.resolve(new VersionSelector.Exact(pin.version()));
+      return isInPlace(pin, manifest) ? Standing.HELD : Standing.UNPINNED;
+    } catch (NoTableException | VersionNotFoundException e) {
+      return Standing.VERSION_GONE;
+    }
+  }
+
+  /** Removes a pin and its tag. It does no harm if they are gone already. */
+  public void release(Pin pin) {
+    store.delete(List.of(Refs.pinTagKey(pin.id()), pin.key()));
+  }
+
+  /**
+   * Every pin, live or not.
+   *
+   * @throws RefusedException if there is one that this release cannot read
+   */
+  public List<ListedPin> list() {
+    return ledger.list(PinKeys.DIRECTORY).stream()
+        .map(
+            object ->
+                new ListedPin(
+                    Pin.fromKey(object.key()).orElseThrow(() -> Ledger.newerFormat(object.key())),
+                    object))
+        .toList();
+  }
+
+  /** Rewrites a pin to renew it, unless it is gone: after a drop that would leave a ghost table. */
+  boolean renew(Pin pin) {
+    Optional<String> etag = pinnedEtag(pin);
+    etag.ifPresent(found -> write(pin, found));
+    return etag.isPresent();
+  }
+
+  void releaseAfter(RuntimeException failure, Pin pin) {
+    try {
+      release(pin);
+    } catch (StoreException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  private void write(Pin pin, String manifestEtag) {
+    ledger.write(pin.key(), pin.tableId(), json -> json.addProperty(MANIFEST_ETAG, manifestEtag));
+  }
+
+  private Optional<String> pinnedEtag(Pin pin) {
+    return ledger.read(pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow());
+  }
+
+  private boolean isInPlace(Pin pin, ManifestFile manifest) {
+    return pinnedEtag(pin).equals(Optional.of(manifest.object().etag()))
+        && ledger.tableId().equals(Optional.of(pin.tableId()));
+  }
+
+  private Optional<VersionId> announced(Pin pin) {
+    List<StoredObject> listed = Notice.list(ledger);
+    if (listed.isEmpty() || !ledger.tableId().equals(Optional.of(pin.tableId()))) {
+      return Optional.empty();
+    }
+    return Notice.readStanding(table, listed, ledger.now(pin.tableId())).stream()
+        .filter(notice -> notice.tableId().equals(pin.tableId()))
+        .flatMap(notice -> notice.versions().stream())
+        .filter(pin.claim()::covers)
+        .findFirst();
+  }
+
+  private void requireUnbroken(VersionId first) {
+    long next = first.number() + 1;
+    for (ManifestFile listed : table.versions(first.branch())) {
+      for (; next <= listed.number(); next++) {
+        VersionId id = new VersionId(first.branch(), next);
+        // A listing can miss a manifest that is written while it runs, so ask once more.
+        if (next < listed.number() && table.find(id).isEmpty()) {
+          throw new VersionNotFoundException(
+              "The history after %s is not whole: %s has been removed. Start from a later version."
+                  .formatted(first, id),
+              false);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.squire.retention;
+
+import java.util.Locale;
+
+/**
+ * Why a version stays.
+ *
+ * @param detail the tag, holder, branch or period; may be empty
+ */
+public record Reason(Rule rule, String detail) {
+  /** The ways in which a version can be kept. */
+  public enum Rule {
+    HEAD,
+    WITHIN,
+    LAST,
+    HOURLY,
+    DAILY,
+    WEEKLY,
+    MONTHLY,
+    TAG,
+    PIN,
+    FORK_POINT,
+    /** Its branch has no record, and so is being made or deleted. */
+    UNRECORDED_BRANCH,
+    /** It is a detached or staging manifest. */
+    OUTSIDE_HISTORY,
+    /** The time that a rule needs is missing. */
+    UNKNOWN_AGE
+  }
+
+  public static Reason of(Rule rule) {
+    return new Reason(rule, "");
+  }
+
+  @Override
+  public String toString() {
+    String name = rule.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return detail.isEmpty() ? name : name + ":" + detail;
+  }
+}

@@ -1,0 +1,5 @@
+/** Decides which versions stay, and why. Pure functions over values. */
+@NullMarked
+package dev.squire.retention;
+
+import org.jspecify.annotations.NullMarked;

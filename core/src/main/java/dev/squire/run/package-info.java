@@ -1,0 +1,5 @@
+/** How a worker tells the operator what it is doing and how it ended. */
+@NullMarked
+package dev.squire.run;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,316 @@
+package dev.squire.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import dev.squire.time.Time;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in a directory.
+ *
+ * <p>A symbolic link below the root is an error. Following it could delete outside the table, and
+ * skipping it could hide a tag or a manifest.
+ */
+final class LocalStore implements ObjectStore {
+  private static final String UNFINISHED = ".squire-unfinished-";
+
+  private final TableUri.Local uri;
+  private final Path root;
+  private final Time time;
+  private final Pacer pacer;
+
+  LocalStore(TableUri.Local uri, Time time, Pacer pacer) {
+    this.uri = uri;
+    this.root = uri.path();
+    this.time = time;
+    this.pacer = pacer;
+  }
+
+  @Override
+  public TableUri uri() {
+    return uri;
+  }
+
+  @Override
+  public List<StoredObject> list(String directory) {
+    return request(
+        "list",
+        directory,
+        path -> {
+          List<StoredObject> found = new ArrayList<>();
+          walk(path, directory, found);
+          return found;
+        });
+  }
+
+  private static void walk(Path directory, String prefix, List<StoredObject> found)
+      throws IOException {
+    for (Path entry : entries(directory)) {
+      String name = entry.getFileName().toString();
+      BasicFileAttributes attributes = name.startsWith(UNFINISHED) ? null : attributes(entry);
+      if (attributes == null) {
+        continue;
+      }
+      if (name.indexOf('\uFFFD') >= 0) {
+        throw new IOException(
+            "the name of " + entry + " cannot be decoded; run Squire with LC_ALL=C.UTF-8");
+      }
+      if (attributes.isDirectory()) {
+        walk(entry, prefix + name + "/", found);
+      } else {
+        found.add(describe(prefix + name, attributes));
+      }
+    }
+  }
+
+  private static List<Path> entries(Path directory) throws IOException {
+    List<Path> entries = new ArrayList<>();
+    try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+      stream.forEach(entries::add);
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e);
+    }
+    return entries;
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) {
+    return request(
+        "look at",
+        key,
+        path -> Optional.ofNullable(attributes(path)).map(found -> describe(key, found)));
+  }
+
+  @Override
+  public Optional<byte[]> read(String key, long offset, int length) {
+    return request(
+        "read",
+        key,
+        path -> {
+          try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+            return Optional.of(
+                java.nio.channels.Channels.newInputStream(file.position(offset))
+                    .readNBytes(length));
+          } catch (NoSuchFileException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  @Override
+  public void put(String key, byte[] content) {
+    request(
+        "write",
+        key,
+        path -> {
+          if (holds(path, content)) {
+            // A renewal. A rename could hide the entry from a listing that is under way.
+            write(path, content, WRITE);
+          } else {
+            Files.move(stage(path, content), path, StandardCopyOption.ATOMIC_MOVE);
+          }
+          return true;
+        });
+  }
+
+  private static boolean holds(Path path, byte[] content) throws IOException {
+    BasicFileAttributes attributes = attributes(path);
+    return attributes != null
+        && attributes.size() == content.length
+        && Arrays.equals(Files.readAllBytes(path), content);
+  }
+
+  @Override
+  public boolean create(String key, byte[] content) {
+    return request(
+        "write",
+        key,
+        path -> {
+          Path staged = stage(path, content);
+          try {
+            Files.createLink(path, staged);
+            return true;
+          } catch (FileAlreadyExistsException e) {
+            return false;
+          } finally {
+            Files.deleteIfExists(staged);
+          }
+        });
+  }
+
+  private Path stage(Path target, byte[] content) throws IOException {
+    // Never the root itself: a write after a drop must fail, or it would leave a ghost table.
+    Path directory = root;
+    for (Path segment : root.relativize(requireNonNull(target.getParent()))) {
+      directory = directory.resolve(segment);
+      ensureDirectory(directory);
+    }
+    Path staged = target.resolveSibling(UNFINISHED + UUID.randomUUID());
+    write(staged, content, CREATE_NEW);
+    return staged;
+  }
+
+  private static void ensureDirectory(Path directory) throws IOException {
+    try {
+      Files.createDirectory(directory);
+    } catch (FileAlreadyExistsException e) {
+      if (!Files.isDirectory(directory)) {
+        throw e;
+      }
+    }
+  }
+
+  private static void write(Path path, byte[] content, StandardOpenOption mode) throws IOException {
+    try (FileChannel file = FileChannel.open(path, mode, WRITE, NOFOLLOW_LINKS)) {
+      ByteBuffer buffer = ByteBuffer.wrap(content);
+      while (buffer.hasRemaining()) {
+        file.write(buffer);
+      }
+      file.force(true);
+    }
+  }
+
+  @Override
+  public void delete(List<String> keys) {
+    pacer.awaitTurn();
+    Map<String, String> failures = new HashMap<>();
+    for (String key : keys) {
+      try {
+        Files.deleteIfExists(resolve(key));
+      } catch (IOException e) {
+        failures.put(key, explain(e));
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw new DeleteException(uri, failures);
+    }
+  }
+
+  @Override
+  public void prune(String directory) {
+    request("remove", directory, LocalStore::removeIfEmpty);
+  }
+
+  private static boolean removeIfEmpty(Path directory) throws IOException {
+    if (!Files.isDirectory(directory, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    for (Path entry : entries(directory)) {
+      removeIfEmpty(entry);
+    }
+    try {
+      return Files.deleteIfExists(directory);
+    } catch (DirectoryNotEmptyException e) {
+      return false;
+    }
+  }
+
+  /** A network file system stamps files with its server's clock, which this may differ from. */
+  @Override
+  public Instant estimateTime() {
+    return time.now();
+  }
+
+  @Override
+  public void close() {}
+
+  private interface Action<T> {
+    T on(Path path) throws IOException;
+  }
+
+  private <T> T request(String verb, String key, Action<T> action) {
+    pacer.awaitTurn();
+    try {
+      return action.on(resolve(key));
+    } catch (IOException e) {
+      throw new StoreException(
+          e instanceof AccessDeniedException
+              ? StoreException.Kind.DENIED
+              : StoreException.Kind.FAILED,
+          "Could not %s %s/%s: %s.".formatted(verb, uri, key, explain(e)),
+          e);
+    }
+  }
+
+  private Path resolve(String key) throws IOException {
+    Path path = root;
+    for (String segment : key.isEmpty() ? new String[0] : key.split("/")) {
+      if (segment.matches("\\.{0,2}")) {
+        throw new IOException("the name leads outside the table");
+      }
+      try {
+        path = path.resolve(segment);
+      } catch (InvalidPathException e) {
+        throw new IOException("the name cannot be encoded; run Squire with LC_ALL=C.UTF-8", e);
+      }
+      attributes(path);
+    }
+    return path;
+  }
+
+  /** Null if nothing is there. Fails on a symbolic link. */
+  private static @Nullable BasicFileAttributes attributes(Path path) throws IOException {
+    BasicFileAttributes attributes;
+    try {
+      attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+    } catch (NoSuchFileException e) {
+      return null;
+    }
+    if (attributes.isSymbolicLink()) {
+      throw new IOException(
+          path
+              + " is a symbolic link, and Squire follows none inside a table; put the real thing there, or remove the link");
+    }
+    return attributes;
+  }
+
+  private static StoredObject describe(String key, BasicFileAttributes attributes) {
+    Instant modified = attributes.lastModifiedTime().toInstant();
+    // No inode or device number: they differ between the machines that mount one volume.
+    String etag = attributes.size() + "-" + modified.getEpochSecond() + "." + modified.getNano();
+    return new StoredObject(key, attributes.size(), modified, etag);
+  }
+
+  private static String explain(IOException e) {
+    if (e instanceof AccessDeniedException) {
+      return "permission denied; check the owner and mode of " + e.getMessage();
+    }
+    if (e instanceof NoSuchFileException) {
+      return e.getMessage() + " is gone";
+    }
+    if (e instanceof NotDirectoryException) {
+      return e.getMessage() + " is not a directory";
+    }
+    return String.valueOf(e.getMessage());
+  }
+}

@@ -1,0 +1,70 @@
+package dev.squire.store;
+
+import dev.squire.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The objects under one table's root. Keys are relative to it and separated by slashes.
+ *
+ * <p>Every method throws {@link StoreException} when it cannot answer: an empty result always means
+ * that the store said so. A write or delete that throws may still have landed, or may land later.
+ */
+public interface ObjectStore extends AutoCloseable {
+  /** The most keys that {@link #delete} takes. */
+  int MAX_DELETE_BATCH = 1000;
+
+  TableUri uri();
+
+  /**
+   * Every object below a directory, at any depth and in no set order. Objects that come or go
+   * during the call may be missed.
+   *
+   * @param directory empty for the root, or ending in a slash
+   */
+  List<StoredObject> list(String directory);
+
+  Optional<StoredObject> stat(String key);
+
+  /** {@code length} bytes from {@code offset}, or fewer where the object ends before that. */
+  Optional<byte[]> read(String key, long offset, int length);
+
+  /**
+   * Reads an object that a listing has just shown. Empty only if a second listing agrees that it
+   * has gone, since taking it for absent may leave something unprotected.
+   */
+  default <T> Optional<T> readListed(String key, Function<String, Optional<T>> reader) {
+    Optional<T> content = reader.apply(key);
+    if (content.isEmpty()
+        && list(key.substring(0, key.lastIndexOf('/') + 1)).stream()
+            .anyMatch(object -> object.key().equals(key))) {
+      throw new RefusedException(
+          "MetadataUnreadable", key + " is listed, but reading it finds nothing. Try again.");
+    }
+    return content;
+  }
+
+  /** Creates or replaces an object. Readers see all of it or none. */
+  void put(String key, byte[] content);
+
+  /** Creates an object, unless it exists. Returns whether it did. */
+  boolean create(String key, byte[] content);
+
+  /**
+   * Deletes objects. One that is already gone counts as deleted.
+   *
+   * @throws DeleteException if the store turned down some of the keys
+   */
+  void delete(List<String> keys);
+
+  /** Removes a directory that holds no objects, in stores that have directories. */
+  default void prune(String directory) {}
+
+  /** The store's time, as well as it can be told without writing. It may be wrong. */
+  Instant estimateTime();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,68 @@
+package dev.squire.store;
+
+import java.util.List;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** Turns the SDK's failures into a cause and a cure. */
+final class S3Errors {
+  private S3Errors() {}
+
+  // The server's own text is left out: it can quote the access key, and it ends up in a status.
+  static StoreException explain(
+      String attempt, String bucket, S3Settings settings, SdkException failure) {
+    if (!(failure instanceof AwsServiceException answer)) {
+      return withoutAnswer(attempt, settings, failure);
+    }
+    String code = answer.awsErrorDetails() == null ? null : answer.awsErrorDetails().errorCode();
+    String said = "HTTP " + answer.statusCode() + (code == null ? "" : " " + code);
+    if ("NoSuchBucket".equals(code)) {
+      return new StoreException(
+          StoreException.Kind.NO_BUCKET,
+          "%s: there is no bucket '%s' at %s. Check the URI and the endpoint."
+              .formatted(attempt, bucket, where(settings)),
+          failure);
+    }
+    if (answer.statusCode() == 401
+        || answer.statusCode() == 403
+        || List.of("ExpiredToken", "InvalidToken", "InvalidTokenId")
+            .contains(String.valueOf(code))) {
+      return new StoreException(
+          StoreException.Kind.DENIED,
+          "%s: access denied (%s). Check the credentials and what they may do in bucket '%s'."
+              .formatted(attempt, said, bucket),
+          failure);
+    }
+    String cure =
+        answer.statusCode() >= 500 || answer.statusCode() == 429
+            ? "Try again later; if it throttles, lower maxRequestsPerSecond."
+            : "Check the endpoint, the region and the bucket's name.";
+    return new StoreException(
+        StoreException.Kind.FAILED,
+        "%s: the store answered %s. %s".formatted(attempt, said, cure),
+        failure);
+  }
+
+  private static StoreException withoutAnswer(
+      String attempt, S3Settings settings, SdkException failure) {
+    if (String.valueOf(failure.getMessage()).contains("Unable to load credentials")) {
+      return new StoreException(
+          StoreException.Kind.DENIED,
+          attempt + ": no credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+          failure);
+    }
+    Throwable cause = failure;
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return new StoreException(
+        StoreException.Kind.UNREACHABLE,
+        "%s: no answer from %s (%s). Check the endpoint, the network and, for a private CA, its certificate."
+            .formatted(attempt, where(settings), cause.getMessage()),
+        failure);
+  }
+
+  private static String where(S3Settings settings) {
+    return settings.endpoint() == null ? "AWS" : settings.endpoint().toString();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.squire.store;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach an S3 store.
+ *
+ * @param endpoint null for AWS itself
+ * @param region null to find it out
+ * @param keys null to use the identity of this process (a profile, a role, a service account)
+ * @param trustedCertificates PEM; null to trust what the JVM trusts
+ */
+public record S3Settings(
+    @Nullable URI endpoint,
+    @Nullable String region,
+    @Nullable Keys keys,
+    @Nullable String trustedCertificates) {
+
+  /** Static credentials. */
+  public record Keys(String accessKeyId, String secretAccessKey, @Nullable String sessionToken) {
+    @Override
+    public String toString() {
+      return "Keys[hidden]";
+    }
+  }
+
+  /**
+   * Reads the standard {@code AWS_*} names from an environment or a Secret. Values are trimmed, and
+   * a blank one counts as absent.
+   *
+   * @throws IllegalArgumentException if they make no sense; it never quotes a credential
+   */
+  public static S3Settings from(Map<String, String> variables) {
+    String endpoint = first(variables, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT");
+    String region = first(variables, "AWS_REGION", "AWS_DEFAULT_REGION");
+    if (region != null && !region.matches("[A-Za-z0-9_-]+")) {
+      throw new IllegalArgumentException(
+          "The region is not a region's name. Write one such as us-east-1.");
+    }
+    return new S3Settings(
+        endpoint == null ? null : parseEndpoint(endpoint), region, keys(variables), null);
+  }
+
+  public S3Settings trusting(String certificates) {
+    return new S3Settings(endpoint, region, keys, certificates);
+  }
+
+  /**
+   * @throws IllegalArgumentException unless it is an http or https URL without credentials
+   */
+  public static URI parseEndpoint(String text) {
+    String advice =
+        "The S3 endpoint is not a plain http or https URL. Write it as https://host:port, with no user name or password.";
+    URI endpoint;
+    try {
+      endpoint = new URI(text.strip().replaceAll("/+$", ""));
+    } catch (URISyntaxException e) {
+      // The cause would quote the text, which may hold a password.
+      throw new IllegalArgumentException(advice);
+    }
+    if (!List.of("http", "https").contains(String.valueOf(endpoint.getScheme()))
+        || endpoint.getHost() == null
+        || endpoint.getUserInfo() != null
+        || endpoint.getQuery() != null) {
+      throw new IllegalArgumentException(advice);
+    }
+    return endpoint;
+  }
+
+  private static @Nullable Keys keys(Map<String, String> variables) {
+    String id = first(variables, "AWS_ACCESS_KEY_ID");
+    String secret = first(variables, "AWS_SECRET_ACCESS_KEY");
+    if (id == null && secret == null) {
+      return null;
+    }
+    if (id == null || secret == null) {
+      throw new IllegalArgumentException(
+          "%s is missing. Give both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+              .formatted(id == null ? "AWS_ACCESS_KEY_ID" : "AWS_SECRET_ACCESS_KEY"));
+    }
+    return new Keys(id, secret, first(variables, "AWS_SESSION_TOKEN"));
+  }
+
+  private static @Nullable String first(Map<String, String> variables, String... names) {
+    return Stream.of(names)
+        .map(name -> variables.getOrDefault(name, "").strip())
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+}

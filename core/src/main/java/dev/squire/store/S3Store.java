@@ -1,0 +1,249 @@
+package dev.squire.store;
+
+import dev.squire.time.Time;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.S3Error;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** A table in an S3 bucket. */
+final class S3Store implements ObjectStore {
+  private static final Set<String> PASSING_ERRORS =
+      Set.of("SlowDown", "InternalError", "ServiceUnavailable");
+  private static final int DELETE_ATTEMPTS = 4;
+
+  private final TableUri.S3 uri;
+  private final S3Settings settings;
+  private final S3Client client;
+  private final Time time;
+  private final String bucket;
+
+  /** Ends in a slash, which keeps {@code t.lance2} out of the listings of {@code t.lance}. */
+  private final String prefix;
+
+  private S3Store(TableUri.S3 uri, S3Settings settings, S3Client client, Time time) {
+    this.uri = uri;
+    this.settings = settings;
+    this.client = client;
+    this.time = time;
+    this.bucket = uri.bucket();
+    this.prefix = uri.path().isEmpty() ? "" : uri.path() + "/";
+  }
+
+  static ObjectStore open(TableUri.S3 uri, S3Settings settings, RequestLimits limits, Pacer pacer) {
+    return new S3Store(uri, settings, S3Clients.create(settings, limits, pacer), Time.SYSTEM);
+  }
+
+  @Override
+  public TableUri uri() {
+    return uri;
+  }
+
+  @Override
+  public List<StoredObject> list(String directory) {
+    List<StoredObject> found = new ArrayList<>();
+    String token = null;
+    do {
+      ListObjectsV2Response page = page(directory, token, 1000);
+      for (S3Object object : page.contents()) {
+        // Consoles and sync tools mark folders with empty objects whose keys end in a slash.
+        if (!(object.key().endsWith("/") && object.size() == 0)) {
+          found.add(
+              describe(
+                  object.key().substring(prefix.length()),
+                  object.size(),
+                  object.lastModified(),
+                  object.eTag()));
+        }
+      }
+      token = page.isTruncated() ? page.nextContinuationToken() : null;
+    } while (token != null);
+    return found;
+  }
+
+  private ListObjectsV2Response page(String directory, @Nullable String token, int size) {
+    ListObjectsV2Response page =
+        request(
+            "list",
+            directory,
+            () ->
+                client.listObjectsV2(
+                    list ->
+                        list.bucket(bucket)
+                            .prefix(prefix + directory)
+                            .encodingType(EncodingType.URL)
+                            .maxKeys(size)
+                            .continuationToken(token)));
+    // The SDK reads any 200 as a page, and would take a proxy's welcome for an empty directory.
+    if (page.isTruncated() == null
+        || (page.isTruncated()
+            && Objects.requireNonNullElse(page.nextContinuationToken(), "").isEmpty())
+        || !page.contents().stream().allMatch(o -> o.key().startsWith(prefix + directory))) {
+      throw new StoreException(
+          StoreException.Kind.FAILED,
+          "Could not list %s/%s: the answer is not a complete S3 listing. Check the endpoint."
+              .formatted(uri, directory),
+          null);
+    }
+    return page;
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) {
+    return request(
+        "look at",
+        key,
+        () -> {
+          try {
+            HeadObjectResponse head = client.headObject(r -> r.bucket(bucket).key(prefix + key));
+            return Optional.of(
+                describe(key, head.contentLength(), head.lastModified(), head.eTag()));
+          } catch (NoSuchKeyException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  @Override
+  public Optional<byte[]> read(String key, long offset, int length) {
+    String range = "bytes=" + offset + "-" + (offset + length - 1);
+    return request(
+        "read",
+        key,
+        () -> {
+          try {
+            return Optional.of(
+                client
+                    .getObjectAsBytes(r -> r.bucket(bucket).key(prefix + key).range(range))
+                    .asByteArrayUnsafe());
+          } catch (NoSuchKeyException e) {
+            return Optional.empty();
+          } catch (S3Exception e) {
+            if (e.statusCode() == 416) { // The object ends before the range starts.
+              return Optional.of(new byte[0]);
+            }
+            throw e;
+          }
+        });
+  }
+
+  @Override
+  public void put(String key, byte[] content) {
+    request(
+        "write",
+        key,
+        () ->
+            client.putObject(
+                r -> r.bucket(bucket).key(prefix + key), RequestBody.fromBytes(content)));
+  }
+
+  @Override
+  public boolean create(String key, byte[] content) {
+    return request(
+        "write",
+        key,
+        () -> {
+          try {
+            client.putObject(
+                r ->
+                    r.bucket(bucket)
+                        .key(prefix + key)
+                        .ifNoneMatch("*")
+                        // After a 412 MinIO drops the connection, which would poison the pool.
+                        .overrideConfiguration(o -> o.putHeader("Connection", "close")),
+                RequestBody.fromBytes(content));
+            return true;
+          } catch (S3Exception e) {
+            if (e.statusCode() == 412) {
+              return false;
+            }
+            throw e;
+          }
+        });
+  }
+
+  @Override
+  public void delete(List<String> keys) {
+    Map<String, String> failures = new HashMap<>();
+    List<String> left = keys;
+    // A bulk delete reports throttling key by key inside a 200, which the SDK does not retry.
+    for (int attempt = 1; !left.isEmpty(); attempt++) {
+      List<String> again = new ArrayList<>();
+      for (S3Error error : deleteOnce(left).errors()) {
+        String key = error.key().substring(prefix.length());
+        String code = String.valueOf(error.code());
+        if (PASSING_ERRORS.contains(code) && attempt < DELETE_ATTEMPTS) {
+          again.add(key);
+        } else if (!code.equals("NoSuchKey")) {
+          failures.put(key, code);
+        }
+      }
+      if (!again.isEmpty()) {
+        time.sleep(Duration.ofMillis(100L << attempt));
+      }
+      left = again;
+    }
+    if (!failures.isEmpty()) {
+      throw new DeleteException(uri, failures);
+    }
+  }
+
+  private DeleteObjectsResponse deleteOnce(List<String> keys) {
+    List<ObjectIdentifier> objects =
+        keys.stream().map(key -> ObjectIdentifier.builder().key(prefix + key).build()).toList();
+    return request(
+        "delete",
+        keys.get(0),
+        () ->
+            client.deleteObjects(
+                r -> r.bucket(bucket).delete(d -> d.objects(objects).quiet(true))));
+  }
+
+  @Override
+  public Instant estimateTime() {
+    return page("_versions/", null, 1)
+        .sdkHttpResponse()
+        .firstMatchingHeader("Date")
+        .map(date -> Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(date)))
+        .orElseGet(time::now);
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  private <T> T request(String verb, String key, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (SdkException e) {
+      throw S3Errors.explain("Could not %s %s/%s".formatted(verb, uri, key), bucket, settings, e);
+    }
+  }
+
+  private static StoredObject describe(
+      String key, long size, @Nullable Instant modified, @Nullable String etag) {
+    return new StoredObject(
+        key, size, modified, etag == null ? String.valueOf(size) : etag.replace("\"", ""));
+  }
+}
