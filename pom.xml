@@ -18,10 +18,14 @@
   </licenses>
 
   <modules>
+    <module>core</module>
+    <module>cli</module>
+    <module>e2e</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
 
@@ -30,7 +34,8 @@
     <awssdk.version>2.59.7</awssdk.version>
     <protoc.version>4.33.2</protoc.version>
 
-    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
+    <!-- A Javadoc that only documents a parameter or an exception needs no filler sentence. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -156,7 +161,6 @@
         <version>3.14.1</version>
         <configuration>
           <parameters>true</parameters>
-          <failOnWarning>true</failOnWarning>
           <showWarnings>true</showWarnings>
           <compilerArgs>
             <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,33 @@
+package dev.squire.cli;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeParseException;
+
+/** Reads times and time zones as people write them. */
+final class Arguments {
+  private Arguments() {}
+
+  static ZoneId zone(String text) {
+    try {
+      return ZoneId.of(text.strip());
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          "'%s' is not a time zone. Write a name such as UTC or Europe/Berlin.".formatted(text), e);
+    }
+  }
+
+  /** A time without an offset is turned down: guessing the zone would pick another version. */
+  static Instant time(String text) {
+    try {
+      return OffsetDateTime.parse(text.strip().replaceFirst(" ", "T")).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(
+          "'%s' is not a time with an offset. Write one such as 2026-03-01T08:00:00Z or 2026-03-01T09:00+01:00."
+              .formatted(text),
+          e);
+    }
+  }
+}

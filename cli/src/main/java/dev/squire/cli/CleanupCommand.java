@@ -1,0 +1,43 @@
+package dev.squire.cli;
+
+import dev.squire.Progress;
+import dev.squire.cleanup.Cleanup;
+import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.lance.Table;
+import dev.squire.store.RequestLimits;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "cleanup", description = "Remove old versions, and the files that only they need.")
+final class CleanupCommand extends WorkerCommand {
+  @Mixin GarbageOptions garbage = new GarbageOptions();
+
+  @Option(
+      names = "--settle",
+      paramLabel = "DURATION",
+      description =
+          "Wait this long between removing versions and their files. Over 1m, a later run deletes the files. Default: 30s.")
+  Duration settle = CleanupPolicy.DEFAULT.settle();
+
+  @Option(
+      names = "--max-requests-per-second",
+      paramLabel = "N",
+      description = "Send the store no more requests than this. Default: no limit.")
+  int maxRequestsPerSecond;
+
+  @Option(names = "--dry-run", description = "Print the plan and change nothing.")
+  boolean dryRun;
+
+  @Override
+  RequestLimits limits() {
+    return RequestLimits.PATIENT.pacedAt(maxRequestsPerSecond);
+  }
+
+  @Override
+  Outcome work(Table table, Progress progress) {
+    Cleanup cleanup = new Cleanup(table, garbage.policy(settle, false), progress);
+    return CleanupOutcome.of(uri, dryRun ? cleanup.plan().preview() : cleanup.run(), dryRun);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.squire.cli;
+
+import com.google.gson.JsonObject;
+import dev.squire.cleanup.CleanupReport;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.TableFile;
+import dev.squire.lance.VersionId;
+import dev.squire.retention.Reason;
+import dev.squire.retention.Verdict;
+import dev.squire.store.TableUri;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Words a cleanup's report. Neighbouring versions with one fate share a line. */
+final class CleanupOutcome {
+  /** Consecutive versions of a branch. With no reasons, they are removed. */
+  private record Range(String branch, long from, long to, List<String> reasons) {
+    boolean continuesWith(VersionId next, List<String> nextReasons) {
+      return branch.equals(next.branch()) && to + 1 == next.number() && reasons.equals(nextReasons);
+    }
+  }
+
+  private CleanupOutcome() {}
+
+  static Outcome of(TableUri uri, CleanupReport report, boolean dryRun) {
+    List<Range> ranges = ranges(report);
+    List<TableFile> removed = report.removedObjects();
+    Map<String, Tally> byKind = Tally.by(removed, file -> file.kind().label());
+    Tally total = Tally.of(removed);
+    Tally deferred = Tally.of(report.deferredFiles());
+    int versionsRemoved = report.removedVersions().size();
+    int versionsKept = report.verdicts().size() - versionsRemoved;
+
+    JsonObject json =
+        Json.object(
+            "uri", uri,
+            "dryRun", dryRun,
+            "versionsRemoved", versionsRemoved,
+            "versionsKept", versionsKept,
+            "filesRemoved", total.files(),
+            "bytesRemoved", total.bytes(),
+            "filesDeferred", deferred.files(),
+            "bytesDeferred", deferred.bytes(),
+            "removedByKind", Tally.toJson(byKind),
+            "removed",
+                ranges.stream()
+                    .filter(r -> r.reasons().isEmpty())
+                    .map(CleanupOutcome::toJson)
+                    .toList(),
+            "kept",
+                ranges.stream()
+                    .filter(r -> !r.reasons().isEmpty())
+                    .map(CleanupOutcome::toJson)
+                    .toList());
+
+    Text versions = Text.table("BRANCH", "VERSIONS", "ACTION", "WHY");
+    for (Range range : ranges) {
+      versions.row(
+          range.branch(),
+          range.from() == range.to() ? range.from() : range.from() + "-" + range.to(),
+          range.reasons().isEmpty() ? "remove" : "keep",
+          Text.list(range.reasons()));
+    }
+    String summary =
+        "%s %s and %s (%s); %s %s."
+            .formatted(
+                dryRun ? "Would remove" : "Removed",
+                Text.count(versionsRemoved, "version"),
+                Text.count(total.files(), "file"),
+                Text.bytes(total.bytes()),
+                dryRun ? "would keep" : "kept",
+                Text.count(versionsKept, "version"));
+    if (deferred.files() > 0) {
+      summary +=
+          " A later run deletes %s (%s), once they have settled."
+              .formatted(Text.count(deferred.files(), "more file"), Text.bytes(deferred.bytes()));
+    }
+    return new Outcome(
+        json, summary, versions + (byKind.isEmpty() ? "" : "\n" + Tally.toText("KIND", byKind)));
+  }
+
+  private static List<Range> ranges(CleanupReport report) {
+    Set<ManifestFile> removed = new HashSet<>(report.removedVersions());
+    List<Range> ranges = new ArrayList<>();
+    for (Verdict verdict : report.verdicts()) {
+      VersionId id = verdict.manifest().id();
+      List<String> reasons =
+          verdict.kept() || removed.contains(verdict.manifest())
+              ? verdict.reasons().stream().map(Reason::toString).toList()
+              : List.of("changed-during-run");
+      int last = ranges.size() - 1;
+      if (last >= 0 && ranges.get(last).continuesWith(id, reasons)) {
+        ranges.set(last, new Range(id.branch(), ranges.get(last).from(), id.number(), reasons));
+      } else {
+        ranges.add(new Range(id.branch(), id.number(), id.number(), reasons));
+      }
+    }
+    return ranges;
+  }
+
+  private static JsonObject toJson(Range range) {
+    JsonObject json = Json.object("branch", range.branch(), "from", range.from(), "to", range.to());
+    if (!range.reasons().isEmpty()) {
+      json.add("reasons", Json.value(range.reasons()));
+    }
+    return json;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.squire.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.JsonObject;
+import dev.squire.Progress;
+import dev.squire.cleanup.Cleanup;
+import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.cleanup.FileStatus;
+import dev.squire.lance.Table;
+import dev.squire.lance.TableFile;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "files", description = "List every object of a table, and why it is there.")
+final class FilesCommand extends ReportingCommand {
+  @Mixin GarbageOptions garbage = new GarbageOptions();
+
+  @Override
+  Outcome run(Table table, Progress progress) {
+    CleanupPolicy policy = garbage.policy(CleanupPolicy.DEFAULT.settle(), true);
+    List<FileStatus> statuses = new Cleanup(table, policy, progress).explain().files();
+    Text text = Text.table("PATH", "KIND", "SIZE", "STATE", "KEPT BY");
+    List<JsonObject> entries = new ArrayList<>();
+    Map<TableFile, String> states = new HashMap<>();
+    for (FileStatus status : statuses) {
+      TableFile file = status.file();
+      states.put(file, status.state().label());
+      text.row(
+          file.key(),
+          file.kind().label(),
+          Text.bytes(file.object().size()),
+          status.state().label(),
+          Text.list(status.reasons()));
+      entries.add(
+          Json.object(
+              "path", file.key(),
+              "kind", file.kind().label(),
+              "base", (uri + "/" + file.root()).replaceFirst("/$", ""),
+              "bytes", file.object().size(),
+              "state", status.state().label(),
+              "reasons", status.reasons()));
+    }
+    List<TableFile> files = statuses.stream().map(FileStatus::file).toList();
+    Map<String, Tally> byState = Tally.by(files, file -> requireNonNull(states.get(file)));
+    Tally total = Tally.of(files);
+    return new Outcome(
+        Json.object(
+            "uri", uri,
+            "totalFiles", total.files(),
+            "totalBytes", total.bytes(),
+            "byState", Tally.toJson(byState),
+            "files", entries),
+        "%s, %s in all.".formatted(Text.count(total.files(), "file"), Text.bytes(total.bytes())),
+        text + "\n" + Tally.toText("STATE", byState));
+  }
+}

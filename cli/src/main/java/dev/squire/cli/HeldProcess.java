@@ -1,0 +1,115 @@
+package dev.squire.cli;
+
+import dev.squire.SquireException;
+import dev.squire.lance.VersionId;
+import dev.squire.pin.KeptHold;
+import dev.squire.time.Stopwatch;
+import dev.squire.time.Time;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a command for exactly as long as its version is protected. */
+final class HeldProcess {
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(10);
+
+  private final KeptHold kept;
+  private final Time time;
+  private final PrintWriter err;
+  private @Nullable Process process;
+  private boolean finished;
+
+  HeldProcess(KeptHold kept, Time time, PrintWriter err) {
+    this.kept = kept;
+    this.time = time;
+    this.err = err;
+  }
+
+  /** Returns the command's exit code, and releases the pin. */
+  int run(List<String> command) {
+    Runtime.getRuntime().addShutdownHook(new Thread(this::finish));
+    try {
+      return watch(start(command));
+    } finally {
+      finish();
+    }
+  }
+
+  private synchronized Process start(List<String> command) {
+    VersionId version = kept.hold().manifest().id();
+    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+    builder.environment().put("SQUIRE_VERSION", String.valueOf(version.number()));
+    builder.environment().put("SQUIRE_BRANCH", version.branch());
+    try {
+      if (finished) {
+        throw new IOException("Squire is being stopped");
+      }
+      process = builder.start();
+      return process;
+    } catch (IOException e) {
+      throw new SquireException("CommandNotStarted", e.getMessage() + ". Check the command.", e);
+    }
+  }
+
+  private int watch(Process running) {
+    // The hold turns unsafe a margin before others may disregard it. Half of that is left to a
+    // new grant, which is also the chance for a host that has just woken up.
+    Duration patience = kept.hold().renewalInterval().dividedBy(2);
+    Stopwatch sinceSafe = null;
+    while (running.isAlive()) {
+      if (kept.hold().isSafe()) {
+        sinceSafe = null;
+      } else if (sinceSafe == null) {
+        sinceSafe = new Stopwatch(time);
+      } else if (kept.isLost() || sinceSafe.hasReached(patience)) {
+        stopIfUnsafe();
+      }
+      time.sleep(POLL);
+    }
+    return running.exitValue();
+  }
+
+  private synchronized void stopIfUnsafe() {
+    if (!finished) {
+      throw new SquireException(
+          "PinLost",
+          "The command was stopped, because %s is no longer protected. %s"
+              .formatted(
+                  kept.hold().manifest().id(),
+                  kept.lastFailure()
+                      .map(SquireException::getMessage)
+                      .orElse("Its pin was not renewed in time; try a longer --ttl.")));
+    }
+  }
+
+  /** The command goes before the pin, so that it never reads unprotected. */
+  private synchronized void finish() {
+    if (finished) {
+      return;
+    }
+    finished = true;
+    if (process != null && process.isAlive()) {
+      stop(process);
+    }
+    try {
+      kept.close();
+    } catch (SquireException e) {
+      err.println("squire: the pin stays until its TTL is over. " + e.getMessage());
+    }
+  }
+
+  private void stop(Process running) {
+    List<ProcessHandle> family =
+        Stream.concat(Stream.of(running.toHandle()), running.descendants()).toList();
+    family.forEach(ProcessHandle::destroy);
+    Stopwatch sinceAsked = new Stopwatch(time);
+    while (running.isAlive() && !sinceAsked.hasReached(TIME_TO_STOP)) {
+      time.sleep(POLL);
+    }
+    family.forEach(ProcessHandle::destroyForcibly);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.squire.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.squire.store.TableUri;
+import dev.squire.time.Durations;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The entry point. */
+@Command(
+    name = "squire",
+    description = "Looks after Lance tables without deleting what readers have pinned.",
+    versionProvider = Squire.Release.class,
+    usageHelpAutoWidth = true,
+    subcommands = {
+      CleanupCommand.class,
+      CompactCommand.class,
+      HoldCommand.class,
+      VersionsCommand.class,
+      PinsCommand.class,
+      FilesCommand.class,
+      VerifyCommand.class
+    },
+    footer = {
+      "",
+      "S3 settings come from the AWS_* variables, AWS_ENDPOINT_URL included.",
+      "Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused for safety."
+    })
+public final class Squire {
+  static final int DONE = 0;
+  static final int FAILED = 1;
+  static final int BAD_USAGE = 2;
+  static final int REFUSED = 3;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show Squire's version.")
+  boolean version;
+
+  private Squire() {}
+
+  public static void main(String[] arguments) {
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Squire())
+        .setOut(new PrintWriter(System.out, true, UTF_8))
+        .setErr(new PrintWriter(System.err, true, UTF_8))
+        // An argument of a held command that starts with @ is that command's business.
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(Squire::badUsage)
+        .registerConverter(TableUri.class, explained(TableUri::parse))
+        .registerConverter(Duration.class, explained(Durations::parse))
+        .registerConverter(ZoneId.class, explained(Arguments::zone))
+        .registerConverter(Instant.class, explained(Arguments::time));
+  }
+
+  private static int badUsage(CommandLine.ParameterException problem, String[] arguments) {
+    CommandLine command = problem.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println("squire: " + problem.getMessage());
+    if (command.getParent() == null) {
+      command.usage(err);
+    } else {
+      CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
+      err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return BAD_USAGE;
+  }
+
+  private static <T> CommandLine.ITypeConverter<T> explained(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    };
+  }
+
+  static final class Release implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"squire " + Squire.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

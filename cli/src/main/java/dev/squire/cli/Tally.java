@@ -1,0 +1,38 @@
+package dev.squire.cli;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.gson.JsonObject;
+import dev.squire.lance.TableFile;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A number of files and their size. */
+record Tally(long files, long bytes) {
+  static Tally of(List<TableFile> files) {
+    return new Tally(files.size(), files.stream().mapToLong(file -> file.object().size()).sum());
+  }
+
+  static Map<String, Tally> by(List<TableFile> files, Function<TableFile, String> group) {
+    return files.stream()
+        .collect(
+            groupingBy(
+                group, TreeMap::new, Collectors.collectingAndThen(Collectors.toList(), Tally::of)));
+  }
+
+  static JsonObject toJson(Map<String, Tally> groups) {
+    JsonObject json = new JsonObject();
+    groups.forEach(
+        (name, tally) -> json.add(name, Json.object("files", tally.files, "bytes", tally.bytes)));
+    return json;
+  }
+
+  static String toText(String heading, Map<String, Tally> groups) {
+    Text text = Text.table(heading, "FILES", "SIZE");
+    groups.forEach((name, tally) -> text.row(name, tally.files, Text.bytes(tally.bytes)));
+    return text.toString();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.squire.cli;
+
+import com.google.gson.JsonObject;
+import dev.squire.Progress;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
+import dev.squire.store.TableUri;
+import dev.squire.verify.Verification;
+import dev.squire.verify.Verifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "verify",
+    description = "Check that every version has all its files, at their recorded sizes.")
+final class VerifyCommand extends WorkerCommand {
+  @Mixin AcceptOption accept = new AcceptOption();
+
+  @Override
+  Outcome work(Table table, Progress progress) {
+    // A manifest can name any path, and a worker's identity may reach further than its table's
+    // owner.
+    Verifier.BaseLister bases = runId == null ? this::listBase : Verifier.BaseLister.NONE;
+    Verification result = Verifier.verify(table, accept.names(), bases, progress);
+
+    Text text = Text.table("FILE", "PROBLEM", "NEEDED BY");
+    List<JsonObject> problems = new ArrayList<>();
+    for (Verification.Problem problem : result.problems()) {
+      List<VersionId> versions = problem.versions();
+      VersionId last = versions.get(versions.size() - 1);
+      text.row(
+          problem.file(),
+          problem.what() + (problem.breaksReads() ? "" : " (readers do not need it)"),
+          last + (versions.size() == 1 ? "" : " and " + (versions.size() - 1) + " more"));
+      problems.add(
+          Json.object(
+              "file", problem.file(),
+              "problem", problem.what(),
+              "breaksReads", problem.breaksReads(),
+              "versionsAffected", versions.size(),
+              "branch", last.branch(),
+              "version", last.number()));
+    }
+    return new Outcome(
+        Json.object(
+            "uri", uri,
+            "whole", result.isWhole(),
+            "versionsChecked", result.versionsChecked(),
+            "filesChecked", result.filesChecked(),
+            "lastWholeVersion", result.lastWhole().get(VersionId.MAIN),
+            "lastWholeByBranch", result.lastWhole(),
+            "uncheckedBases", result.uncheckedBases(),
+            "problems", problems),
+        summary(result),
+        text.toString(),
+        result.isWhole() ? null : "FilesMissing");
+  }
+
+  private static String summary(Verification result) {
+    String unchecked =
+        result.uncheckedBases().isEmpty()
+            ? ""
+            : " Files in " + Text.list(result.uncheckedBases()) + " were not checked.";
+    List<Verification.Problem> damage =
+        result.problems().stream().filter(Verification.Problem::breaksReads).toList();
+    if (damage.isEmpty()) {
+      return "Whole: %s, %s."
+              .formatted(
+                  Text.count(result.versionsChecked(), "version"),
+                  Text.count(result.filesChecked(), "file"))
+          + unchecked;
+    }
+    Long lastWhole = result.lastWhole().get(VersionId.MAIN);
+    return "Damaged: %s, first %s (%s). %s"
+            .formatted(
+                Text.count(damage.size(), "file"),
+                damage.get(0).file(),
+                damage.get(0).what(),
+                lastWhole == null
+                    ? "No version of main is whole; restore the files from a backup."
+                    : "The last whole version of main is " + lastWhole + ".")
+        + unchecked;
+  }
+
+  /** Only in the same kind of store, for which the settings are meant. */
+  private Optional<List<StoredObject>> listBase(TableUri base) {
+    if (base instanceof TableUri.S3 != uri instanceof TableUri.S3) {
+      return Optional.empty();
+    }
+    try (ObjectStore store = Storage.open(base, limits())) {
+      return Optional.of(store.list(""));
+    }
+  }
+}

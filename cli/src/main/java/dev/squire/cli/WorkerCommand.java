@@ -1,0 +1,111 @@
+package dev.squire.cli;
+
+import dev.squire.Progress;
+import dev.squire.RefusedException;
+import dev.squire.SquireException;
+import dev.squire.lance.Table;
+import dev.squire.run.RunReport;
+import dev.squire.run.RunReports;
+import dev.squire.time.Stopwatch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that the operator launches too, and that then reports to it. */
+abstract class WorkerCommand extends ReportingCommand {
+  private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
+
+  @Option(names = "--run-id", hidden = true)
+  @Nullable String runId;
+
+  @Option(names = "--report-file", hidden = true)
+  @Nullable Path reportFile;
+
+  private @Nullable Stopwatch sinceReport;
+  private String reportedStep = "";
+  private boolean storeTakesReports = true;
+
+  abstract Outcome work(Table table, Progress progress);
+
+  @Override
+  final Outcome run(Table table, Progress progress) {
+    if (runId != null) {
+      RunReports.checkId(runId);
+    }
+    Outcome outcome = work(table, alsoToStore(table, progress));
+    String result = outcome.json().toString();
+    finish(
+        table,
+        outcome.failure() == null
+            ? new RunReport(RunReport.State.SUCCEEDED, "Succeeded", outcome.summary(), result)
+            : new RunReport(RunReport.State.FAILED, outcome.failure(), outcome.summary(), result));
+    return outcome;
+  }
+
+  @Override
+  final void failed(SquireException failure, @Nullable Table table) {
+    super.failed(failure, table);
+    RunReport.State state =
+        failure instanceof RefusedException ? RunReport.State.REFUSED : RunReport.State.FAILED;
+    finish(table, new RunReport(state, failure.reason(), failure.getMessage(), null));
+  }
+
+  private Progress alsoToStore(Table table, Progress progress) {
+    return new Progress() {
+      @Override
+      public void report(String step, long done, long total) {
+        progress.report(step, done, total);
+        reportProgress(table, step, ProgressLine.describe(step, done, total));
+      }
+
+      @Override
+      public void waiting(String why) {
+        progress.waiting(why);
+        reportProgress(table, why, why);
+      }
+    };
+  }
+
+  private void reportProgress(Table table, String step, String message) {
+    if (storeTakesReports
+        && (sinceReport == null
+            || !step.equals(reportedStep)
+            || sinceReport.hasReached(REPORT_INTERVAL))) {
+      storeTakesReports =
+          store(table, new RunReport(RunReport.State.RUNNING, "Running", message, null));
+      sinceReport = new Stopwatch(table.environment().time());
+      reportedStep = step;
+    }
+  }
+
+  private void finish(@Nullable Table table, RunReport report) {
+    if (reportFile != null) {
+      try {
+        Files.writeString(reportFile, report.toJson());
+      } catch (IOException e) {
+        err().println("squire: could not write the report to " + reportFile + ": " + e);
+      }
+    }
+    if (table != null) {
+      store(table, report);
+    }
+  }
+
+  /**
+   * A report that cannot be stored does not fail the work: a dry run may have no right to write.
+   */
+  private boolean store(Table table, RunReport report) {
+    try {
+      if (runId != null) {
+        new RunReports(table).write(runId, report);
+      }
+      return true;
+    } catch (SquireException | IllegalArgumentException e) {
+      err().println("squire: could not store the run's report: " + e.getMessage());
+      return false;
+    }
+  }
+}

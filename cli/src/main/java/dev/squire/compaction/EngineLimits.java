@@ -1,0 +1,65 @@
+package dev.squire.compaction;
+
+import dev.squire.RefusedException;
+import dev.squire.lance.Manifest;
+import java.util.Set;
+
+/**
+ * What the bundled engine is known to compact without harm. It does not check this itself: given a
+ * newer table it drops what it does not know, or leaves an index that gives wrong answers.
+ */
+final class EngineLimits {
+  /** Bits 0 to 5. */
+  private static final long FLAGS = 0b11_1111;
+
+  private static final String VECTOR = "VectorIndexDetails";
+  private static final Set<String> SCALAR_INDEXES =
+      Set.of("BTreeIndexDetails", "BitmapIndexDetails", "InvertedIndexDetails");
+  private static final Set<String> VECTOR_INDEXES = Set.of("IVF_PQ", "IVF_HNSW_SQ");
+
+  private EngineLimits() {}
+
+  /**
+   * What the manifest shows. It must pass before the engine sees the table, which might abort it.
+   */
+  static void check(Manifest head) {
+    head.requireUnderstood(Set.of());
+    long flags = head.featureFlags() & ~FLAGS;
+    if (flags != 0) {
+      throw unproven("feature flag " + Long.numberOfTrailingZeros(flags));
+    }
+    if (head.hasFieldsAfterLance13()) {
+      throw unproven("manifest fields from a Lance later than 13");
+    }
+    if (head.hasBlobColumns()) {
+      throw unproven("blob columns");
+    }
+    for (Manifest.Index index : head.indexes()) {
+      boolean known =
+          isVector(index) ? index.formatVersion() <= 1 : SCALAR_INDEXES.contains(index.type());
+      if (!known) {
+        throw unproven(
+            "index '%s' (%s, format %d)"
+                .formatted(index.name(), index.type(), index.formatVersion()));
+      }
+    }
+  }
+
+  static boolean isVector(Manifest.Index index) {
+    return index.type().equals(VECTOR);
+  }
+
+  /** The kind of a vector index is in its own files, so only the engine can tell it. */
+  static void checkVectorKind(String index, String kind) {
+    if (!VECTOR_INDEXES.contains(kind)) {
+      throw unproven("index '%s' (%s)".formatted(index, kind));
+    }
+  }
+
+  private static RefusedException unproven(String what) {
+    return new RefusedException(
+        "EngineUnproven",
+        "The bundled Lance engine is not proven to compact a table with %s. Compact it with the Lance that writes it; Squire can still clean it."
+            .formatted(what));
+  }
+}

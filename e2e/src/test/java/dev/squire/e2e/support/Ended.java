@@ -1,0 +1,26 @@
+package dev.squire.e2e.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+
+/** How a child process ended. */
+public record Ended(int exitCode, String out, String err) {
+  public Ended succeeded() {
+    return exited(0);
+  }
+
+  public Ended exited(int expected) {
+    assertThat(exitCode).as("exit code; stdout:%n%s%nstderr:%n%s", out, err).isEqualTo(expected);
+    return this;
+  }
+
+  public JsonObject json() {
+    return JsonParser.parseString(out).getAsJsonObject();
+  }
+
+  public long number(String key) {
+    return json().get(key).getAsLong();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.squire.e2e.support;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Real Lance, in three releases. Every table has the columns id, label and vector, and the values
+ * of a row follow from its id.
+ */
+public enum Lance {
+  /** Lance 13, through LanceDB for Node. */
+  V13,
+  /** lance-core 7, in this process. */
+  V7,
+  /** pylance 0.38. */
+  V0_38;
+
+  /** Lance failed; the message is its own. */
+  public static final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Failure(String message) {
+      super(message);
+    }
+  }
+
+  /** Carries out one request and returns its value, or throws {@link Failure}. */
+  interface Driver {
+    JsonElement ask(JsonObject request);
+  }
+
+  private static final Map<Lance, Driver> DRIVERS = new ConcurrentHashMap<>();
+
+  /** Makes version 1, with the ids from 0 to {@code rows - 1}. */
+  public LanceData create(Place place, int rows) {
+    return at(place).create(rows, Map.of());
+  }
+
+  public LanceData at(Place place) {
+    return new LanceData(DRIVERS.computeIfAbsent(this, Lance::newDriver), place);
+  }
+
+  /** With a process of its own, for a test that needs it to run beside others. */
+  public LanceData separatelyAt(Place place) {
+    return new LanceData(newDriver(), place);
+  }
+
+  private Driver newDriver() {
+    return switch (this) {
+      case V13 -> new ScriptDriver("lancedb", "node", "lancedb.js");
+      case V7 -> new LanceCoreDriver();
+      case V0_38 -> new ScriptDriver("pylance", "python", "pylance.py");
+    };
+  }
+}

@@ -1,0 +1,60 @@
+package dev.squire.e2e.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Lance in a child process that answers a line of JSON with a line of JSON. It ends with its input.
+ */
+final class ScriptDriver implements Lance.Driver {
+  private final Path log = Tools.scratch("writer").resolve("err");
+  private final PrintWriter requests;
+  private final BufferedReader replies;
+
+  ScriptDriver(String toolSet, String interpreter, String script) {
+    Path prefix = Tools.prefix(toolSet);
+    ProcessBuilder builder =
+        Tools.isolated(
+            new ProcessBuilder(
+                prefix.resolve("bin").resolve(interpreter).toString(),
+                Tools.ROOT.resolve("e2e/src/test/writers").resolve(script).toString(),
+                new Gson().toJson(Minio.get().lanceOptions())));
+    builder.environment().put("NODE_PATH", prefix.resolve("node_modules").toString());
+    builder.environment().put("LANCE_ENABLE_UNSTABLE_DATA_OVERLAY_FILES", "1");
+    try {
+      Process process = builder.redirectError(log.toFile()).start();
+      requests = new PrintWriter(process.getOutputStream(), true, UTF_8);
+      replies = process.inputReader(UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public synchronized JsonElement ask(JsonObject request) {
+    requests.println(request);
+    try {
+      String line = replies.readLine();
+      if (line == null) {
+        throw new AssertionError("The writer died on " + request + ":\n" + Files.readString(log));
+      }
+      JsonObject reply = JsonParser.parseString(line).getAsJsonObject();
+      if (reply.has("error")) {
+        throw new Lance.Failure(reply.get("error").getAsString() + " (on " + request + ")");
+      }
+      return reply.get("value");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

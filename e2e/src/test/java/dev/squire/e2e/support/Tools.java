@@ -1,0 +1,60 @@
+package dev.squire.e2e.support;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The project's directory, and the programs that {@code dev/tools} installs. */
+public final class Tools {
+  public static final Path ROOT =
+      Path.of(System.getProperty("squire.root", "..")).toAbsolutePath().normalize();
+
+  private static final Map<String, Path> INSTALLED = new ConcurrentHashMap<>();
+
+  private Tools() {}
+
+  /** The prefix of a set such as {@code servers}, which is installed on first use. */
+  public static Path prefix(String set) {
+    return INSTALLED.computeIfAbsent(
+        set,
+        name -> {
+          Ended ended =
+              Child.start(new ProcessBuilder(ROOT.resolve("dev/tools").toString(), name))
+                  .await(Duration.ofMinutes(15));
+          return Path.of(ended.succeeded().out().strip());
+        });
+  }
+
+  /** A new directory under {@code e2e/target/}, where it stays to be looked at. */
+  public static Path scratch(String name) {
+    try {
+      return Files.createTempDirectory(
+          Files.createDirectories(ROOT.resolve("e2e/target/scratch")), name + "-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Takes the developer's own cloud settings out of a child's environment. */
+  public static ProcessBuilder isolated(ProcessBuilder builder) {
+    builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    builder.environment().put("AWS_CONFIG_FILE", "/dev/null");
+    builder.environment().put("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
+    return builder;
+  }
+}

@@ -1,0 +1,150 @@
+"""Lance 0.38, through pylance. Answers one JSON request per line; see Lance.java."""
+
+import json
+import sys
+from datetime import timedelta
+
+import lance
+import pyarrow as pa
+
+DIMENSIONS = 8
+OPTIONS = json.loads(sys.argv[1])
+SCHEMA = pa.schema(
+    [
+        pa.field("id", pa.int64(), nullable=False),
+        pa.field("label", pa.string()),
+        pa.field("vector", pa.list_(pa.float32(), DIMENSIONS)),
+    ]
+)
+handles = {}
+scans = {}
+
+
+def vector(row):
+    return [row * (2 * d + 3) * 7919 % 10007 / 10007 for d in range(DIMENSIONS)]
+
+
+def rows(request):
+    ids = range(request["from"], request["from"] + request["count"])
+    return pa.table([list(ids), [f"label{i % 7}" for i in ids], [vector(i) for i in ids]], SCHEMA)
+
+
+def options(request):
+    return OPTIONS if request["uri"].startswith("s3") else None
+
+
+def open_table(request):
+    handle = request.get("handle")
+    if handle in handles:
+        return handles[handle]
+    table = lance.dataset(request["uri"], storage_options=options(request))
+    if request.get("branch", "main") != "main":
+        table = table.checkout_version((request["branch"], request.get("version")))
+    elif "version" in request:
+        table = table.checkout_version(request["version"])
+    if handle:
+        handles[handle] = table
+    return table
+
+
+def write(table, request, mode):
+    lance.write_dataset(rows(request), table, mode=mode, storage_options=options(request))
+
+
+def index(table, request):
+    kind = request["kind"]
+    if kind == "IVF_PQ":
+        table.create_index("vector", kind, num_partitions=2, num_sub_vectors=4, replace=True)
+    else:
+        table.create_scalar_index("id" if kind == "BTREE" else "label", kind)
+
+
+def ids(found):
+    return sorted(found["id"].to_pylist())
+
+
+def query(table, _):
+    answers = [
+        f"range {ids(table.to_table(['id'], filter='id >= 10 AND id < 300'))}",
+        f"label {ids(table.to_table(['id'], filter="label = 'label3'"))}",
+    ]
+    for row in range(1, 400, 37):
+        nearest = {"column": "vector", "q": vector(row), "k": 1, "nprobes": 2, "refine_factor": 50}
+        answers.append(f"near {row}: {ids(table.to_table(['id', '_distance'], nearest=nearest))}")
+    return answers
+
+
+def read(table, _):
+    return sorted(f"{r['id']} {r['label']}" for r in table.to_table(["id", "label"]).to_pylist())
+
+
+def commit_detached(table, request):
+    fragments = lance.fragment.write_fragments(
+        rows(request), request["uri"], storage_options=options(request)
+    )
+    detached = lance.LanceDataset.commit(
+        request["uri"],
+        lance.LanceOperation.Append(fragments),
+        read_version=table.version,
+        detached=True,
+        storage_options=options(request),
+    )
+    return str(detached.version)
+
+
+def start_scan(table, request):
+    batches = table.to_batches(batch_readahead=1, fragment_readahead=1)
+    scans[request["uri"]] = (next(batches).num_rows, batches)
+
+
+def finish_scan(request):
+    first, batches = scans.pop(request["uri"])
+    return first + sum(batch.num_rows for batch in batches)
+
+
+def create(request):
+    lance.write_dataset(
+        rows(request),
+        request["uri"],
+        storage_options=options(request),
+        enable_v2_manifest_paths=not request.get("oldNames", False),
+        enable_stable_row_ids=request.get("stableRowIds", False),
+        max_rows_per_file=request.get("rowsPerFragment", 1 << 20),
+    )
+
+
+ON_TABLE = {
+    "open": lambda t, r: None,
+    "append": lambda t, r: write(t, r, "append"),
+    "overwrite": lambda t, r: write(t, r, "overwrite"),
+    "delete": lambda t, r: t.delete(r["where"]),
+    "update": lambda t, r: t.update({"label": "'updated'"}, r["where"]),
+    "index": index,
+    "compact": lambda t, r: t.optimize.compact_files(),
+    "cleanup": lambda t, r: t.cleanup_old_versions(timedelta(0)),
+    "restore": lambda t, r: t.restore(),
+    "tag": lambda t, r: t.tags.create(
+        r["name"], t.version, None if r["branch"] == "main" else r["branch"]
+    ),
+    "branch": lambda t, r: t.create_branch(
+        r["name"], t.version if r["branch"] == "main" else (r["branch"], t.version), options(r)
+    ),
+    "config": lambda t, r: t.update_config(r["config"]),
+    "detached": commit_detached,
+    "version": lambda t, r: t.version,
+    "read": read,
+    "query": query,
+    "startScan": start_scan,
+}
+WITHOUT_TABLE = {"create": create, "finishScan": finish_scan}
+
+for line in sys.stdin:
+    asked = json.loads(line)
+    try:
+        if asked["op"] in WITHOUT_TABLE:
+            reply = {"value": WITHOUT_TABLE[asked["op"]](asked)}
+        else:
+            reply = {"value": ON_TABLE[asked["op"]](open_table(asked), asked)}
+    except Exception as error:  # noqa: BLE001 - The test decides whether it was expected.
+        reply = {"error": f"{type(error).__name__}: {error}"}
+    print(json.dumps(reply, default=str), flush=True)
