@@ -65,8 +65,8 @@ def ids(found):
 
 def query(table, _):
     answers = [
-        f"range {ids(table.to_table(['id'], filter='id >= 10 AND id < 300'))}",
-        f"label {ids(table.to_table(['id'], filter="label = 'label3'"))}",
+        f"{where}: {ids(table.to_table(['id'], filter=where))}"
+        for where in ("id >= 10 AND id < 300", "label = 'label3'")
     ]
     for row in range(1, 400, 37):
         nearest = {"column": "vector", "q": vector(row), "k": 1, "nprobes": 2, "refine_factor": 50}
