@@ -20,6 +20,8 @@
   <modules>
     <module>core</module>
     <module>cli</module>
+    <module>crds</module>
+    <module>operator</module>
     <module>e2e</module>
   </modules>
 

@@ -1,0 +1,31 @@
+package dev.squire.api;
+
+/** The names that Squire owns in the Kubernetes API. */
+public final class Api {
+  public static final String GROUP = "squire.dev";
+  public static final String VERSION = "v1alpha1";
+  public static final String CATEGORY = "squire";
+
+  /** On a LanceTable, so that its pins are removed before it goes. */
+  public static final String PINS_FINALIZER = GROUP + "/pins";
+
+  /** The pod annotation that asks for leases, and the scheduling gate that waits for them. */
+  public static final String LEASE = GROUP + "/lease";
+
+  /** Followed by a table's name: the pod annotation that holds the granted version. */
+  public static final String GRANTED_PREFIX = "granted." + GROUP + "/";
+
+  /** On what the operator makes for a table: the table's name. */
+  public static final String TABLE_LABEL = GROUP + "/table";
+
+  /** On a ReaderLease made for a pod: the pod's UID. */
+  public static final String POD_LABEL = GROUP + "/pod-uid";
+
+  /** On a worker's Job and pod: the UID of the MaintenanceRun. */
+  public static final String RUN_LABEL = GROUP + "/run-uid";
+
+  /** On a MaintenanceRun made by a schedule: the time it was due. */
+  public static final String SLOT_ANNOTATION = GROUP + "/slot";
+
+  private Api() {}
+}

@@ -1,0 +1,80 @@
+package dev.squire.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+/** The cleanup section of a policy. */
+public record CleanupSpec(
+    @Size(max = 256)
+        @ValidationRule(value = Schemas.SCHEDULE_RULE, message = Schemas.SCHEDULE_MESSAGE)
+        @JsonPropertyDescription(Schemas.SCHEDULE)
+        @Nullable String schedule,
+    @Default("{\"within\": \"7d\", \"last\": 1}")
+        @JsonPropertyDescription(
+            "A version stays if any of these rules holds. Heads and leased or tagged versions always stay.")
+        Keep keep,
+    @Default("7d")
+        @Size(max = 32)
+        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @JsonPropertyDescription(
+            "How old a file that no version names must be before it goes. Longer than your longest write.")
+        String orphanAge,
+    @Default("30s")
+        @Size(max = 32)
+        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @JsonPropertyDescription(
+            "How long to wait between removing versions and removing their files, so that a restore under way is seen.")
+        String settle,
+    @Min(1)
+        @Max(1_000_000)
+        @JsonPropertyDescription(
+            "The most storage requests that a run makes in a second. No limit by default.")
+        @Nullable Integer maxRequestsPerSecond,
+    @Default("false")
+        @JsonPropertyDescription(
+            "Makes every cleanup report what it would remove, and remove nothing.")
+        boolean dryRun,
+    @Default("false")
+        @JsonPropertyDescription(
+            "Needed for keep.within under 10m, orphanAge under 1d or settle under 5s.")
+        boolean allowUnsafe) {
+
+  /** The keep rules. They add up. */
+  public record Keep(
+      @Default("7d")
+          @Size(max = 32)
+          @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+          @JsonPropertyDescription(
+              "Keeps every version that was the head at some moment within this time.")
+          String within,
+      @Default("1")
+          @Min(1)
+          @Max(Integer.MAX_VALUE)
+          @JsonPropertyDescription("Keeps this many of the newest versions.")
+          int last,
+      @Default("0")
+          @Min(0)
+          @Max(1_000_000)
+          @JsonPropertyDescription("Keeps the newest version of each of this many hours.")
+          int hourly,
+      @Default("0")
+          @Min(0)
+          @Max(1_000_000)
+          @JsonPropertyDescription("Keeps the newest version of each of this many days.")
+          int daily,
+      @Default("0")
+          @Min(0)
+          @Max(1_000_000)
+          @JsonPropertyDescription("Keeps the newest version of each of this many weeks.")
+          int weekly,
+      @Default("0")
+          @Min(0)
+          @Max(1_000_000)
+          @JsonPropertyDescription("Keeps the newest version of each of this many months.")
+          int monthly) {}
+}

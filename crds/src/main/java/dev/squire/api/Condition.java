@@ -1,0 +1,34 @@
+package dev.squire.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import java.time.Instant;
+
+/** One aspect of a resource's state, in the shape that Kubernetes tools expect. */
+public record Condition(
+    @Required @JsonPropertyDescription("The aspect that this condition describes.") String type,
+    @Required @JsonPropertyDescription("True, False or Unknown.") String status,
+    @Required @JsonPropertyDescription("The cause, as one word for programs.") String reason,
+    @Required @JsonPropertyDescription("The cause and its cure, for people.") String message,
+    @JsonPropertyDescription("The metadata.generation that this condition describes.")
+        long observedGeneration,
+    @Required @JsonPropertyDescription("When the status last changed.")
+        Instant lastTransitionTime) {
+
+  public static final String READY = "Ready";
+  public static final String SUCCEEDED = "Succeeded";
+  public static final String MAINTAINED = "Maintained";
+  public static final String RIVAL_CLEANER = "RivalCleaner";
+
+  public static final String TRUE = "True";
+  public static final String FALSE = "False";
+  public static final String UNKNOWN = "Unknown";
+
+  public boolean holds() {
+    return status.equals(TRUE);
+  }
+
+  public boolean hasReason(Reason expected) {
+    return reason.equals(expected.toString());
+  }
+}

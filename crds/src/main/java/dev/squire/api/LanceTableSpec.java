@@ -1,0 +1,66 @@
+package dev.squire.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a table is, and who looks after it. */
+public record LanceTableSpec(
+    @Required
+        @Size(min = 1, max = 1024)
+        @ValidationRule(
+            value = "self == oldSelf",
+            message = "is immutable: make a new LanceTable for another table")
+        @ValidationRule(
+            value = "self.matches('^ *(?i:s3a?://[^/]|file:/|/)')",
+            message = "must be s3://bucket/path, file:///path or an absolute path")
+        @JsonPropertyDescription(
+            "The table's directory: s3://bucket/path, file:///path or an absolute path. Immutable.")
+        String uri,
+    @JsonPropertyDescription(
+            "The RetentionPolicy that maintains the table. Without one the table is observed and can be leased, and no schedule touches it.")
+        @Nullable LocalRef policyRef,
+    @Default("{}") @JsonPropertyDescription("How to reach an s3:// table.") Storage storage,
+    @Size(max = 256)
+        @JsonPropertyDescription("Other namespaces whose ReaderLeases may lease this table.")
+        List<@Pattern(Schemas.NAMESPACE) String> leaseNamespaces,
+    @Default("true")
+        @JsonPropertyDescription(
+            "Whether each leased version also gets a Lance tag, which is all that Lance's own cleanup honours.")
+        boolean tagLeasedVersions,
+    @Size(max = 64)
+        @JsonPropertyDescription(
+            "Parts of the table format that Squire does not know, and that you have checked refer to no files, such as Manifest.25 or flag.16. A refused run names them.")
+        List<@Pattern("^[A-Za-z][A-Za-z0-9_.]*\\.[0-9]+$") String> acceptUnclassified,
+    @Default("false")
+        @JsonPropertyDescription("Stops the schedules. Leases, and runs made by people, go on.")
+        boolean suspend) {
+
+  public LanceTableSpec {
+    leaseNamespaces = requireNonNullElse(leaseNamespaces, List.of());
+    acceptUnclassified = requireNonNullElse(acceptUnclassified, List.of());
+  }
+
+  /** How to reach an S3 table. */
+  public record Storage(
+      @JsonPropertyDescription(
+              "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN, AWS_REGION, AWS_ENDPOINT_URL and ca.crt. Without one, the administrator must have granted the operator's own identity for this URI.")
+          @Nullable LocalRef secretRef,
+      @Size(max = 512)
+          @ValidationRule(
+              value = "self.matches('^(?i:https?)://[^/@ ]+(/[^ ]*)?$')",
+              message = "must be a URL without credentials, such as https://minio.example:9000")
+          @JsonPropertyDescription(
+              "The URL of an S3-compatible server. Overrides the Secret's AWS_ENDPOINT_URL.")
+          @Nullable String endpoint,
+      @Size(max = 64)
+          @JsonPropertyDescription("The bucket's region. Overrides the Secret's AWS_REGION.")
+          @Nullable String region) {}
+}

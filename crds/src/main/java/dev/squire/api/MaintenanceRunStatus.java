@@ -1,0 +1,60 @@
+package dev.squire.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.generator.annotation.Required;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How far a run has come. */
+public record MaintenanceRunStatus(
+    @JsonPropertyDescription(Schemas.OBSERVED_GENERATION) long observedGeneration,
+    @JsonPropertyDescription(
+            "The latest attempt. A run gets another when its worker dies or cannot start.")
+        @Nullable Attempt attempt,
+    @JsonPropertyDescription("When the first attempt started.") @Nullable Instant startTime,
+    @JsonPropertyDescription("When the run succeeded, or failed for good.")
+        @Nullable Instant completionTime,
+    @JsonPropertyDescription("What the worker is doing, for people to read.")
+        @Nullable String progress,
+    @JsonPropertyDescription("The command's JSON report.") @Nullable ObjectNode result,
+    @JsonPropertyDescription("What last went wrong. Absent once the run has succeeded.")
+        @Nullable Failure failure,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonPropertyDescription(
+            "Succeeded: Unknown while the run waits or works, then True or False for good.")
+        List<Condition> conditions)
+    implements Status {
+
+  public MaintenanceRunStatus {
+    conditions = requireNonNullElse(conditions, List.of());
+  }
+
+  public boolean finished() {
+    return completionTime != null;
+  }
+
+  /** The attempt whose worker may be running. */
+  public Optional<Attempt> activeAttempt() {
+    return Optional.ofNullable(attempt).filter(Attempt::active);
+  }
+
+  /** One launch of a worker. */
+  public record Attempt(
+      @Required @JsonPropertyDescription("Counts from 1.") int number,
+      @Required @JsonPropertyDescription("When the worker was launched.") Instant startTime,
+      @Required @JsonPropertyDescription("When the worker is stopped if it has not ended.")
+          Instant deadline,
+      @JsonPropertyDescription("Whether the run or its policy made this a dry run.") boolean dryRun,
+      @JsonPropertyDescription("Whether the worker may still be running.") boolean active) {
+
+    public Attempt ended() {
+      return new Attempt(number, startTime, deadline, dryRun, false);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.squire.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The last and the next run of one operation on a table. It outlasts the runs themselves. */
+public record OperationStatus(
+    @JsonPropertyDescription("The schedule in force, with its time zone.")
+        @Nullable String schedule,
+    @JsonPropertyDescription("Every slot of the schedule up to this time has been dealt with.")
+        @Nullable Instant scheduledThrough,
+    @JsonPropertyDescription("When the next run is due. Absent while suspended.")
+        @Nullable Instant nextRunTime,
+    @JsonPropertyDescription("The MaintenanceRun that last succeeded or failed.")
+        @Nullable String lastRun,
+    @JsonPropertyDescription("When it did.") @Nullable Instant lastRunTime,
+    @JsonPropertyDescription("When a run that was not dry last succeeded.")
+        @Nullable Instant lastSuccessTime,
+    @JsonPropertyDescription("Why the last run failed, if it did.") @Nullable Failure failure) {
+
+  public static final OperationStatus NONE =
+      new OperationStatus(null, null, null, null, null, null, null);
+}

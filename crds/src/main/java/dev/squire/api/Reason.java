@@ -1,0 +1,62 @@
+package dev.squire.api;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** The reasons of conditions and events. They are API: docs/operations.md has the cure for each. */
+public enum Reason {
+  // LanceTable and RetentionPolicy
+  AVAILABLE,
+  VALID,
+  INVALID_URI,
+  INVALID_STORAGE,
+  NOT_ALLOWED,
+  SECRET_NOT_FOUND,
+  BUCKET_NOT_FOUND,
+  ACCESS_DENIED,
+  STORE_UNREACHABLE,
+  STORE_ERROR,
+  TABLE_NOT_FOUND,
+  TABLE_UNREADABLE,
+  POLICY_NOT_FOUND,
+  INVALID_POLICY,
+  DUPLICATE,
+  DELETING,
+  PINS_LEFT,
+  AUTO_CLEANUP_ON,
+  AUTO_CLEANUP_OFF,
+  NO_FAILURES,
+
+  // ReaderLease and pods
+  GRANTED,
+  PENDING,
+  VERSION_GONE,
+  EXPIRED,
+  LOST,
+  TABLE_NOT_READY,
+  INVALID_ANNOTATION,
+  LEASE_NOT_FOUND,
+
+  // MaintenanceRun
+  NOT_CONFIGURED,
+  QUEUED,
+  RUNNING,
+  COMPLETED,
+  FAILED,
+  REFUSED,
+  OUT_OF_MEMORY,
+  TIMED_OUT,
+  IMAGE_PULL_FAILED,
+  UNSCHEDULABLE,
+  NOT_STARTED,
+  WORKER_LOST;
+
+  /** The reason as Kubernetes spells it, such as {@code VersionGone}. */
+  @Override
+  public String toString() {
+    return Arrays.stream(name().split("_"))
+        .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
+        .collect(Collectors.joining());
+  }
+}

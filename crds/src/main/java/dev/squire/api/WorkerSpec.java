@@ -1,0 +1,42 @@
+package dev.squire.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How workers are run. Everything but the timeout applies to Jobs only. */
+public record WorkerSpec(
+    @Size(max = 32)
+        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @JsonPropertyDescription("How long one attempt may take. 6h by default.")
+        @Nullable String timeout,
+    @JsonPropertyDescription(
+            "The worker container's resources. They replace the installation's defaults.")
+        @Nullable Resources resources,
+    @JsonPropertyDescription("As in a pod's spec.") @Nullable Map<String, String> nodeSelector,
+    @JsonPropertyDescription("As in a pod's spec.") @Nullable List<ObjectNode> tolerations,
+    @JsonPropertyDescription("As in a pod's spec.") @Nullable ObjectNode affinity,
+    @JsonPropertyDescription("Labels for the worker's Job and pod.")
+        @Nullable Map<String, String> labels,
+    @JsonPropertyDescription("Annotations for the worker's Job and pod.")
+        @Nullable Map<String, String> annotations,
+    @Size(max = 253)
+        @JsonPropertyDescription(
+            "The worker's ServiceAccount, for a cloud identity. Its API token is never mounted.")
+        @Nullable String serviceAccountName) {
+
+  public static final WorkerSpec DEFAULT =
+      new WorkerSpec(null, null, null, null, null, null, null, null);
+
+  /** A container's requests and limits. */
+  public record Resources(
+      @JsonPropertyDescription("As in a container's resources.")
+          @Nullable Map<String, Quantity> requests,
+      @JsonPropertyDescription("As in a container's resources.")
+          @Nullable Map<String, Quantity> limits) {}
+}

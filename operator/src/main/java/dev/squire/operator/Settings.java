@@ -1,0 +1,58 @@
+package dev.squire.operator;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** What an administrator can set. docs/operations.md has the same list. */
+@ConfigMapping(prefix = "squire")
+public interface Settings {
+  /** Where workers run. */
+  enum Executor {
+    JOB,
+    PROCESS
+  }
+
+  /** By default Jobs inside a cluster, and processes outside one. */
+  Optional<Executor> executor();
+
+  /** The launcher that the process executor runs. */
+  @WithDefault("squire")
+  String cli();
+
+  /** Where the process executor keeps its workers' output. */
+  @WithDefault("${java.io.tmpdir}/squire-runs-${user.name}")
+  Path workDir();
+
+  /** The image that the job executor runs. */
+  @WithDefault("localhost/squire:dev")
+  String workerImage();
+
+  /** A file with the pod template that the job executor starts from. */
+  Optional<Path> workerTemplate();
+
+  @WithDefault("8")
+  int maxConcurrentRuns();
+
+  /** The namespaces to watch. All of them by default. */
+  Optional<List<String>> namespaces();
+
+  @WithDefault("false")
+  boolean leaderElection();
+
+  /** How often tables and the pins of granted leases are looked at. */
+  @WithDefault("30s")
+  Duration observeInterval();
+
+  /** The directories that local tables may lie under. */
+  Optional<List<Path>> fileRoots();
+
+  /** The only S3 endpoints that tables may name. Any by default. */
+  Optional<List<String>> allowedEndpoints();
+
+  /** Entries {@code namespace=s3://bucket/prefix}: where tables may use the operator's identity. */
+  Optional<List<String>> identityGrants();
+}

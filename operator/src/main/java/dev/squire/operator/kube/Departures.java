@@ -1,0 +1,74 @@
+package dev.squire.operator.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+
+/**
+ * Tells a reconciler that one of its resources is gone, so that it can drop what it holds for it
+ * without a finalizer. It may be told more than once.
+ */
+public final class Departures<P extends HasMetadata> extends AbstractEventSource<Void, P>
+    implements ResourceEventAware<P> {
+  private static final Logger LOG = Logger.getLogger(Departures.class);
+
+  private final Consumer<P> farewell;
+  private final ExecutorService offInformerThread = Executors.newCachedThreadPool();
+
+  public Departures(Consumer<P> farewell) {
+    super(Void.class, "departures");
+    this.farewell = farewell;
+  }
+
+  /** Runs a pass, which may take up something new for a resource that has gone in the meantime. */
+  public <T> T around(P resource, Context<P> context, Supplier<T> pass) {
+    try {
+      return pass.get();
+    } finally {
+      if (context
+          .getPrimaryCache()
+          .get(ResourceID.fromResource(resource))
+          .filter(cached -> same(cached, resource))
+          .isEmpty()) {
+        onResourceDeleted(resource);
+      }
+    }
+  }
+
+  @Override
+  public void onResourceUpdated(P now, P before) {
+    // After a broken watch, a deletion and a creation arrive as one update.
+    if (before != null && !same(now, before)) {
+      onResourceDeleted(before);
+    }
+  }
+
+  @Override
+  public void onResourceDeleted(P resource) {
+    offInformerThread.execute(
+        () -> {
+          try {
+            farewell.accept(resource);
+          } catch (RuntimeException e) {
+            LOG.warnf(e, "Could not tidy up after %s %s", resource.getKind(), Names.of(resource));
+          }
+        });
+  }
+
+  @Override
+  public Set<Void> getSecondaryResources(P primary) {
+    return Set.of();
+  }
+
+  private static boolean same(HasMetadata one, HasMetadata other) {
+    return one.getMetadata().getUid().equals(other.getMetadata().getUid());
+  }
+}

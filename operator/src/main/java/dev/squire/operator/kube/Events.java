@@ -1,0 +1,91 @@
+package dev.squire.operator.kube;
+
+import dev.squire.api.Reason;
+import dev.squire.time.Time;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.inject.Singleton;
+import java.time.temporal.ChronoUnit;
+import org.jboss.logging.Logger;
+
+/** Records Kubernetes events and logs them. Repeats fold into one event with a count. */
+@Singleton
+public final class Events {
+  static final String NORMAL = "Normal";
+  static final String WARNING = "Warning";
+
+  private static final Logger LOG = Logger.getLogger(Events.class);
+
+  private final KubernetesClient client;
+  private final Time time;
+
+  Events(KubernetesClient client, Time time) {
+    this.client = client;
+    this.time = time;
+  }
+
+  public void warn(HasMetadata subject, Reason reason, String message) {
+    record(subject, WARNING, reason.toString(), Conditions.bounded(message));
+  }
+
+  void record(HasMetadata subject, String type, String reason, String message) {
+    LOG.logf(
+        type.equals(WARNING) ? Logger.Level.WARN : Logger.Level.INFO,
+        "%s %s: %s: %s",
+        subject.getKind(),
+        Names.of(subject),
+        reason,
+        message);
+    try {
+      save(event(subject, type, reason, message));
+    } catch (KubernetesClientException e) {
+      // A namespace that is being deleted takes no events. The log has this one.
+      LOG.infof("Could not record that event: %s", e.getMessage());
+    }
+  }
+
+  private void save(Event event) {
+    if (!Patches.createIfAbsent(client, event)) {
+      client
+          .resource(event)
+          .edit(
+              old ->
+                  old.edit()
+                      .withCount(old.getCount() + 1)
+                      .withLastTimestamp(event.getLastTimestamp())
+                      .build());
+    }
+  }
+
+  private Event event(HasMetadata subject, String type, String reason, String message) {
+    ObjectMeta about = subject.getMetadata();
+    String now = time.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    return new EventBuilder()
+        .withNewMetadata()
+        .withNamespace(about.getNamespace())
+        .withName(
+            Names.stem(about.getName(), 200)
+                + "."
+                + Names.digest(about.getUid() + reason + message, 16))
+        .endMetadata()
+        .withNewInvolvedObject()
+        .withApiVersion(subject.getApiVersion())
+        .withKind(subject.getKind())
+        .withNamespace(about.getNamespace())
+        .withName(about.getName())
+        .withUid(about.getUid())
+        .endInvolvedObject()
+        .withNewSource("squire", null)
+        .withType(type)
+        .withReason(reason)
+        .withMessage(message)
+        .withCount(1)
+        .withFirstTimestamp(now)
+        .withLastTimestamp(now)
+        .build();
+  }
+}

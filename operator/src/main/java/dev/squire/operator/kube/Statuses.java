@@ -1,0 +1,64 @@
+package dev.squire.operator.kube;
+
+import dev.squire.api.Condition;
+import dev.squire.api.Reason;
+import dev.squire.api.Status;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import jakarta.inject.Singleton;
+import java.util.Set;
+
+/** Writes statuses, and announces each change of a condition's reason as an event. */
+@Singleton
+public final class Statuses {
+  /** Reasons that ask nothing of anyone. Every other makes a Warning. */
+  private static final Set<Reason> NORMAL =
+      Set.of(
+          Reason.AVAILABLE,
+          Reason.VALID,
+          Reason.GRANTED,
+          Reason.EXPIRED,
+          Reason.RUNNING,
+          Reason.COMPLETED,
+          Reason.DELETING);
+
+  /** Reasons that are no news. */
+  private static final Set<Reason> QUIET =
+      Set.of(Reason.PENDING, Reason.QUEUED, Reason.AUTO_CLEANUP_OFF, Reason.NO_FAILURES);
+
+  private final Events events;
+
+  Statuses(Events events) {
+    this.events = events;
+  }
+
+  /**
+   * Replaces the status, on condition that nobody has changed the resource since it was read. An
+   * equal status is not written, and so proves nothing about the resource being current.
+   */
+  public <T extends Status, P extends CustomResource<?, T>> void write(
+      Context<P> context, P resource, T status) {
+    T before = resource.getStatus();
+    if (status.equals(before)) {
+      return;
+    }
+    resource.setStatus(status);
+    P written = context.resourceOperations().updatePrimaryStatus(resource);
+    resource.getMetadata().setResourceVersion(written.getMetadata().getResourceVersion());
+    for (Condition condition : status.conditions()) {
+      boolean changed =
+          before
+              .condition(condition.type())
+              .filter(old -> old.reason().equals(condition.reason()))
+              .isEmpty();
+      if (changed && QUIET.stream().noneMatch(condition::hasReason)) {
+        boolean normal = NORMAL.stream().anyMatch(condition::hasReason);
+        events.record(
+            resource,
+            normal ? Events.NORMAL : Events.WARNING,
+            condition.reason(),
+            condition.message());
+      }
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.squire.operator.lease;
+
+import dev.squire.SquireException;
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.ReaderLeaseStatus.Receipt;
+import dev.squire.lance.Table;
+import dev.squire.operator.Settings;
+import dev.squire.operator.kube.Cadence;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Scope;
+import dev.squire.operator.storage.Connection;
+import dev.squire.operator.storage.Connections;
+import dev.squire.pin.Pin;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** Looks, now and then, whether others have taken away a granted lease's pin or version. */
+@Singleton
+final class Auditor {
+  private static final Logger LOG = Logger.getLogger(Auditor.class);
+
+  /** What became of a grant. */
+  enum Finding {
+    INTACT,
+    PIN_MISSING,
+    TABLE_REPLACED,
+    VERSION_LOST
+  }
+
+  private final Scope scope;
+  private final Connections connections;
+  private final Cadence cadence;
+
+  Auditor(Scope scope, Connections connections, Settings settings, Time time) {
+    this.scope = scope;
+    this.connections = connections;
+    this.cadence = new Cadence(time, settings.observeInterval());
+  }
+
+  /** Between audits this sends no request, and so a renewal costs none. */
+  Finding audit(ReaderLease lease, Receipt grant, Pin pin) {
+    String uid = lease.getMetadata().getUid();
+    if (lease.getStatus().holds(Condition.READY) && !cadence.isDue(uid)) {
+      return Finding.INTACT;
+    }
+    Finding finding = look(lease, grant, pin);
+    if (finding == Finding.INTACT) {
+      cadence.done(uid);
+    }
+    return finding;
+  }
+
+  /** A grant is as good as an audit. */
+  void granted(ReaderLease lease) {
+    cadence.done(lease.getMetadata().getUid());
+  }
+
+  Duration untilNext(ReaderLease lease) {
+    return cadence.untilDue(lease.getMetadata().getUid());
+  }
+
+  void forget(String leaseUid) {
+    cadence.forget(leaseUid);
+  }
+
+  private Finding look(ReaderLease lease, Receipt grant, Pin pin) {
+    try {
+      Optional<Connection> connection =
+          connections.latest(pin.owner()).or(() -> owner(lease, pin).map(connections::open));
+      return connection.map(open -> look(open, grant, pin)).orElse(Finding.TABLE_REPLACED);
+    } catch (SquireException | Problem e) {
+      // A pin that we cannot see still protects its version.
+      LOG.infof("Could not check the pin of ReaderLease %s: %s", Names.of(lease), e.getMessage());
+      return Finding.INTACT;
+    }
+  }
+
+  private static Finding look(Connection connection, Receipt grant, Pin pin) {
+    return switch (connection.pins().check(pin)) {
+      case HELD -> Finding.INTACT;
+      case VERSION_GONE -> Finding.VERSION_LOST;
+      case UNPINNED ->
+          isSameVersion(connection.table(), grant, pin)
+              ? Finding.PIN_MISSING
+              : Finding.VERSION_LOST;
+    };
+  }
+
+  private static boolean isSameVersion(Table table, Receipt grant, Pin pin) {
+    return table
+        .find(pin.version())
+        .flatMap(table::readIfPresent)
+        .filter(manifest -> manifest.commitTime().equals(Optional.ofNullable(grant.committedAt())))
+        .isPresent();
+  }
+
+  private Optional<LanceTable> owner(ReaderLease lease, Pin pin) {
+    ResourceID id = Leases.tableOf(lease);
+    return scope
+        .get(LanceTable.class, id.getNamespace().orElseThrow(), id.getName())
+        .filter(table -> table.getMetadata().getUid().equals(pin.owner()));
+  }
+}

@@ -1,0 +1,244 @@
+package dev.squire.operator.lease;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.squire.SquireException;
+import dev.squire.api.Api;
+import dev.squire.api.LanceTable;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.ReaderLeaseSpec;
+import dev.squire.api.ReaderLeaseStatus.Receipt;
+import dev.squire.api.Reason;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionNotFoundException;
+import dev.squire.lance.VersionSelector;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Scope;
+import dev.squire.operator.lease.GrantsInFlight.Placed;
+import dev.squire.operator.storage.Connection;
+import dev.squire.operator.storage.Connections;
+import dev.squire.pin.Grant;
+import dev.squire.pin.Pin;
+import dev.squire.pin.PinRequest;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import jakarta.inject.Singleton;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+
+/** Takes a lease through the pin protocol, as far as it can go without waiting. */
+@Singleton
+final class Granter {
+  private static final Logger LOG = Logger.getLogger(Granter.class);
+
+  private final Scope scope;
+  private final Connections connections;
+  private final GrantsInFlight inFlight;
+
+  Granter(Scope scope, Connections connections, GrantsInFlight inFlight) {
+    this.scope = scope;
+    this.connections = connections;
+    this.inFlight = inFlight;
+  }
+
+  /**
+   * Tries for the version that the spec asks for.
+   *
+   * @param held what the lease keeps if that fails
+   */
+  Standing grant(ReaderLease lease, Standing held) {
+    try {
+      // In flight first, then the check: either we see that the table is being deleted, or its
+      // finalizer sees this grant.
+      String tableUid = table(lease).getMetadata().getUid();
+      Optional<Placed> earlier = inFlight.begin(lease.getMetadata().getUid(), tableUid);
+      LanceTable table = table(lease);
+      if (table.isMarkedForDeletion()) {
+        throw new Problem(
+            Reason.DELETING,
+            "LanceTable %s is being deleted, and takes no new leases.".formatted(Names.of(table)));
+      }
+      if (!table.getMetadata().getUid().equals(tableUid)
+          || !table.hasFinalizer(Api.PINS_FINALIZER)) {
+        return held.because(Reason.PENDING, "Waiting for the operator to take up the LanceTable.");
+      }
+      return confirm(lease, held, place(lease, table, earlier));
+    } catch (VersionNotFoundException e) {
+      return held.because(Reason.VERSION_GONE, e.getMessage());
+    } catch (SquireException | Problem e) {
+      return held.because(Reason.TABLE_NOT_READY, requireNonNull(e.getMessage()));
+    }
+  }
+
+  /** Ends the lease's grant in flight, once its status has been written. */
+  void finish(String leaseUid) {
+    inFlight.end(leaseUid).ifPresent(Granter::withdraw);
+  }
+
+  /**
+   * Removes a pin that the lease's status has stopped naming. If that fails, it becomes a stray.
+   */
+  void release(ReaderLease lease, String key) {
+    Pin pin = Pin.fromKey(key).orElseThrow();
+    release(
+        () -> connections.latest(pin.owner()).orElseGet(() -> connections.open(table(lease))), pin);
+  }
+
+  /**
+   * Removes the pin of a lease that has left the cache, if the API server agrees that it is gone.
+   */
+  void releaseDeleted(ReaderLease lease) {
+    ObjectMeta gone = lease.getMetadata();
+    lease
+        .getStatus()
+        .pin()
+        .filter(
+            key ->
+                scope
+                    .get(ReaderLease.class, gone.getNamespace(), gone.getName())
+                    .filter(live -> live.getMetadata().getUid().equals(gone.getUid()))
+                    .isEmpty())
+        .ifPresent(key -> release(lease, key));
+  }
+
+  /**
+   * The lease's table, from the API server.
+   *
+   * @throws Problem if there is none that the lease may use
+   */
+  private LanceTable table(ReaderLease lease) {
+    ResourceID id = Leases.tableOf(lease);
+    String namespace = id.getNamespace().orElseThrow();
+    String own = lease.getMetadata().getNamespace();
+    Optional<LanceTable> table = scope.get(LanceTable.class, namespace, id.getName());
+    if (namespace.equals(own)) {
+      return table.orElseThrow(
+          () ->
+              new Problem(
+                  Reason.TABLE_NOT_FOUND,
+                  "There is no LanceTable %s in namespace %s. Create it, or make a lease with the right name."
+                      .formatted(id.getName(), own)));
+    }
+    // One answer for both cases, so that it does not tell which tables another namespace has.
+    return table
+        .filter(found -> found.getSpec().leaseNamespaces().contains(own))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.NOT_ALLOWED,
+                    "Namespace %s has no LanceTable %s that this namespace may lease. Ask its owner to add %s to its spec.leaseNamespaces."
+                        .formatted(namespace, id.getName(), own)));
+  }
+
+  private Placed place(ReaderLease lease, LanceTable table, Optional<Placed> earlier) {
+    String leaseUid = lease.getMetadata().getUid();
+    String selector = Wanted.describe(lease.getSpec());
+    Connection connection = connections.open(table);
+    if (earlier.isPresent()) {
+      if (earlier.get().selector().equals(selector)
+          && earlier.get().connection().equals(connection)) {
+        return earlier.get();
+      }
+      abandon(leaseUid, earlier.get());
+    }
+    Pin pin =
+        connection
+            .pins()
+            .place(
+                resolve(lease, connection.table()),
+                new PinRequest(
+                    table.getMetadata().getUid(),
+                    leaseUid,
+                    lease.getSpec().retain() == ReaderLeaseSpec.Retain.VERSION_AND_LATER,
+                    /* ttl= */ null,
+                    table.getSpec().tagLeasedVersions()));
+    Placed placed = new Placed(connection, pin, selector, false);
+    inFlight.update(leaseUid, placed);
+    return placed;
+  }
+
+  /**
+   * A head, a tag or a time is resolved once: a lease that is granted again gets the same version.
+   */
+  private static ManifestFile resolve(ReaderLease lease, Table table) {
+    ReaderLeaseSpec spec = lease.getSpec();
+    Long before = lease.getStatus().version();
+    VersionSelector selector =
+        before != null && earlierGrant(lease).isPresent()
+            ? new VersionSelector.Exact(new VersionId(spec.branch(), before))
+            : Wanted.selector(spec);
+    ManifestFile manifest = table.resolve(selector);
+    VersionId version = manifest.id();
+    if (!version.branch().equals(spec.branch())) {
+      throw new VersionNotFoundException(
+          "The tag names %s. Make a lease with spec.branch: %s."
+              .formatted(version, version.branch()),
+          true);
+    }
+    return manifest;
+  }
+
+  private static Optional<Receipt> earlierGrant(ReaderLease lease) {
+    return Optional.ofNullable(lease.getStatus().grant())
+        .filter(grant -> grant.selector().equals(Wanted.describe(lease.getSpec())));
+  }
+
+  private Standing confirm(ReaderLease lease, Standing held, Placed placed) {
+    String leaseUid = lease.getMetadata().getUid();
+    Pin pin = placed.pin();
+    Grant answer = placed.connection().pins().confirm(pin);
+    if (answer instanceof Grant.Pending pending) {
+      return held.because(Reason.PENDING, pending.message());
+    }
+    if (answer instanceof Grant.Gone gone) {
+      // A head can be superseded and removed before our pin lands. Then there is a newer one.
+      if (earlierGrant(lease).isPresent()
+          || !(Wanted.selector(lease.getSpec()) instanceof VersionSelector.Head)) {
+        return held.because(Reason.VERSION_GONE, gone.message());
+      }
+    }
+    if (!(answer instanceof Grant.Granted granted)) {
+      abandon(leaseUid, placed);
+      return held.because(
+          Reason.PENDING, "The table changed while the pin was being placed. Trying again.");
+    }
+    if (earlierGrant(lease)
+        .filter(old -> !Objects.equals(old.committedAt(), granted.commitTime()))
+        .isPresent()) {
+      return held.because(
+          Reason.VERSION_GONE,
+          "The table has been made again, and its %s is not the one that was leased. Make a new lease."
+              .formatted(pin.version()));
+    }
+    inFlight.update(leaseUid, new Placed(placed.connection(), pin, placed.selector(), true));
+    return Standing.granted(
+        pin.version(), new Receipt(placed.selector(), granted.commitTime(), pin.key()));
+  }
+
+  private void abandon(String leaseUid, Placed placed) {
+    inFlight.update(leaseUid, null);
+    withdraw(placed);
+  }
+
+  /**
+   * A write that seemed to fail may have landed, so an offered pin is left to {@link StrayPins}.
+   */
+  private static void withdraw(Placed placed) {
+    if (!placed.offered()) {
+      release(placed::connection, placed.pin());
+    }
+  }
+
+  private static void release(Supplier<Connection> connection, Pin pin) {
+    try {
+      connection.get().pins().release(pin);
+    } catch (SquireException | Problem e) {
+      LOG.warnf("Could not remove the pin %s, which is now a stray: %s", pin.key(), e.getMessage());
+    }
+  }
+}

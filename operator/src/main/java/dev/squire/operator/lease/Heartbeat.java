@@ -1,0 +1,78 @@
+package dev.squire.operator.lease;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.utils.URLUtils;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/** Asks the API server every second whether it is ready, and tells {@link Contact}. */
+@Singleton
+final class Heartbeat {
+  private static final Logger LOG = Logger.getLogger(Heartbeat.class);
+
+  private final HttpClient http;
+  private final HttpRequest request;
+  private final Contact contact;
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private boolean lost;
+
+  Heartbeat(KubernetesClient client, Contact contact) {
+    // A retry inside the client would turn an outage into one slow success.
+    this.http =
+        client
+            .getHttpClient()
+            .newBuilder()
+            .tag(
+                new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                    .withRequestRetryBackoffLimit(0)
+                    .build())
+            .build();
+    this.request =
+        http.newHttpRequestBuilder()
+            .uri(URLUtils.join(client.getMasterUrl().toString(), "readyz"))
+            .timeout(Contact.LONGEST_SILENCE.toMillis(), TimeUnit.MILLISECONDS)
+            .build();
+    this.contact = contact;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // If the beats stop, nothing expires.
+  void start(@Observes StartupEvent event) {
+    timer.scheduleWithFixedDelay(this::beat, 0, 1, TimeUnit.SECONDS);
+  }
+
+  void stop(@Observes @Priority(1) ShutdownEvent event) {
+    timer.shutdown();
+  }
+
+  private void beat() {
+    try {
+      HttpResponse<String> response = http.sendAsync(request, String.class).join();
+      if (!response.isSuccessful()) {
+        throw new KubernetesClientException("It is not ready (HTTP " + response.code() + ").");
+      }
+      contact.answered();
+      if (lost) {
+        LOG.info("The API server is back. Every lease gets a full duration again.");
+      }
+      lost = false;
+    } catch (RuntimeException e) {
+      contact.failed();
+      if (!lost) {
+        LOG.warnf("Lost the API server. No lease expires meanwhile. %s", e.getMessage());
+      }
+      lost = true;
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.squire.operator.lease;
+
+import dev.squire.api.Condition;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.ReaderLeaseStatus;
+import dev.squire.api.ReaderLeaseStatus.Receipt;
+import dev.squire.api.Reason;
+import dev.squire.operator.kube.Conditions;
+import dev.squire.operator.kube.Departures;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Patches;
+import dev.squire.operator.kube.Statuses;
+import dev.squire.pin.Pin;
+import dev.squire.time.Durations;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a pin for each ReaderLease whose holder lives. */
+@GradualRetry(
+    maxAttempts = Pace.FOR_EVER,
+    initialInterval = Pace.FIRST_RETRY_MILLIS,
+    maxInterval = Pace.LAST_RETRY_MILLIS)
+@ControllerConfiguration(name = "readerlease")
+public class LeaseReconciler implements Reconciler<ReaderLease> {
+  private final Holders holders;
+  private final Terms terms;
+  private final Granter granter;
+  private final Auditor auditor;
+  private final Statuses statuses;
+  private final Time time;
+  private final Departures<ReaderLease> departures = new Departures<>(this::forget);
+
+  LeaseReconciler(
+      Holders holders,
+      Terms terms,
+      Granter granter,
+      Auditor auditor,
+      Statuses statuses,
+      Time time) {
+    this.holders = holders;
+    this.terms = terms;
+    this.granter = granter;
+    this.auditor = auditor;
+    this.statuses = statuses;
+    this.time = time;
+  }
+
+  @Override
+  public List<EventSource<?, ReaderLease>> prepareEventSources(
+      EventSourceContext<ReaderLease> context) {
+    return List.of(departures, Holders.watchPods(context));
+  }
+
+  @Override
+  public UpdateControl<ReaderLease> reconcile(ReaderLease lease, Context<ReaderLease> context) {
+    return departures.around(lease, context, () -> pass(lease, context));
+  }
+
+  private UpdateControl<ReaderLease> pass(ReaderLease lease, Context<ReaderLease> context) {
+    Optional<SignsOfLife> seen = holders.look(lease, context);
+    if (seen.isEmpty()) {
+      Patches.delete(context.getClient(), lease);
+      return UpdateControl.noUpdate();
+    }
+    SignsOfLife signs = seen.get();
+    if (Leases.is(lease, Reason.LOST)) {
+      record(lease, context, lost(lease), null, null);
+      return UpdateControl.noUpdate();
+    }
+    if (Leases.is(lease, Reason.EXPIRED) && !signs.revive(lease.getStatus())) {
+      return untilRenewed(lease);
+    }
+    Terms.Remainder term = terms.observe(lease.getMetadata().getUid(), signs);
+    if (term.over()) {
+      record(lease, context, expired(lease, signs), term.end(), signs.followedRenewal());
+      return untilRenewed(lease);
+    }
+
+    Standing standing = protect(lease);
+    boolean follows = lease.getSpec().leaseRef() != null;
+    record(
+        lease,
+        context,
+        standing,
+        follows || signs.pods() == SignsOfLife.Pods.RUNNING ? null : term.end(),
+        null);
+    Duration untilNextStep =
+        switch (standing.reason()) {
+          case GRANTED -> auditor.untilNext(lease);
+          case PENDING -> Pace.SOON;
+          default -> Pace.UNTIL_MENDED;
+        };
+    return Pace.again(
+        untilNextStep, follows ? signs.duration().dividedBy(3) : term.left(), term.left());
+  }
+
+  /**
+   * Keeps the pin that the lease holds if it is the right one, and otherwise tries for a new one.
+   */
+  private Standing protect(ReaderLease lease) {
+    Standing held = Standing.of(lease, Reason.PENDING, "");
+    Receipt grant = held.grant();
+    if (grant != null && grant.pin() != null) {
+      Pin pin = Pin.fromKey(grant.pin()).orElseThrow();
+      Auditor.Finding finding = auditor.audit(lease, grant, pin);
+      if (finding == Auditor.Finding.VERSION_LOST) {
+        return lost(lease);
+      }
+      if (finding == Auditor.Finding.INTACT
+          && grant.selector().equals(Wanted.describe(lease.getSpec()))) {
+        return Standing.granted(pin.version(), grant);
+      }
+      if (finding == Auditor.Finding.PIN_MISSING) {
+        held = held.withoutPin();
+      }
+    }
+    Standing standing = granter.grant(lease, held);
+    if (standing.isGranted()) {
+      auditor.granted(lease);
+    }
+    return standing;
+  }
+
+  /**
+   * The write is conditional, so a renewal that we have not seen makes it fail, and the pin that it
+   * would have ended stays.
+   */
+  private void record(
+      ReaderLease lease,
+      Context<ReaderLease> context,
+      Standing standing,
+      @Nullable Instant expiresAt,
+      @Nullable String lastFollowedRenewal) {
+    String uid = lease.getMetadata().getUid();
+    Optional<String> oldPin = lease.getStatus().pin();
+    Condition ready =
+        new Conditions(lease, time.now())
+            .of(Condition.READY, standing.isGranted(), standing.reason(), standing.message());
+    ReaderLeaseStatus status =
+        new ReaderLeaseStatus(
+            lease.getMetadata().getGeneration(),
+            standing.version(),
+            expiresAt,
+            standing.grant(),
+            lastFollowedRenewal,
+            List.of(ready));
+    if (!standing.isGranted()) {
+      terms.setJoinable(uid, false);
+    }
+    statuses.write(context, lease, status);
+    terms.setJoinable(uid, standing.isGranted());
+
+    if (standing.reason() != Reason.PENDING) {
+      granter.finish(uid);
+    }
+    if (!oldPin.equals(status.pin())) {
+      oldPin.ifPresent(key -> granter.release(lease, key));
+    }
+  }
+
+  private static Standing expired(ReaderLease lease, SignsOfLife signs) {
+    String message =
+        signs.heldUntil() != null
+            ? "The hold ended at %s. A later spec.expiresAt takes it up again, if the version is still there."
+                .formatted(signs.heldUntil())
+            : "The lease was not renewed for %s. A renewal takes it up again, if the version is still there."
+                .formatted(Durations.format(signs.duration()));
+    return Standing.of(lease, Reason.EXPIRED, message).withoutPin();
+  }
+
+  private static Standing lost(ReaderLease lease) {
+    return Standing.of(
+            lease,
+            Reason.LOST,
+            "Version %d was removed by something other than Squire, such as Lance's own cleanup or a drop of the table. Stop reading, and make a new lease."
+                .formatted(lease.getStatus().version()))
+        .withoutPin();
+  }
+
+  /** A followed Lease is polled. Every other renewal comes as an event. */
+  private static UpdateControl<ReaderLease> untilRenewed(ReaderLease lease) {
+    return lease.getSpec().leaseRef() == null
+        ? UpdateControl.noUpdate()
+        : Pace.again(Pace.UNTIL_MENDED);
+  }
+
+  private void forget(ReaderLease lease) {
+    String uid = lease.getMetadata().getUid();
+    terms.forget(uid);
+    auditor.forget(uid);
+    granter.finish(uid);
+    granter.releaseDeleted(lease);
+  }
+}

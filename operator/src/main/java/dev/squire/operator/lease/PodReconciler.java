@@ -1,0 +1,208 @@
+package dev.squire.operator.lease;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.squire.api.Api;
+import dev.squire.api.Condition;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.ReaderLeaseSpec;
+import dev.squire.api.Reason;
+import dev.squire.lance.VersionId;
+import dev.squire.operator.kube.Events;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Patches;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Watch;
+import dev.squire.operator.pod.Claim;
+import dev.squire.operator.pod.PodStore;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.IndexerResourceCache;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.quarkiverse.operatorsdk.runtime.api.ConfigurableReconciler;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Makes the leases that a pod asks for, tells it the granted versions, and then lets it start. */
+@GradualRetry(
+    maxAttempts = Pace.FOR_EVER,
+    initialInterval = Pace.FIRST_RETRY_MILLIS,
+    maxInterval = Pace.LAST_RETRY_MILLIS)
+@ControllerConfiguration(name = "pod", generationAwareEventProcessing = false)
+public class PodReconciler implements Reconciler<Pod>, ConfigurableReconciler<Pod> {
+  private final KubernetesClient client;
+  private final Terms terms;
+  private final Events events;
+
+  PodReconciler(KubernetesClient client, Terms terms, Events events) {
+    this.client = client;
+    this.terms = terms;
+    this.events = events;
+  }
+
+  @Override
+  public void updateConfigurationFrom(ControllerConfigurationOverrider<Pod> configuration) {
+    configuration.withItemStore(new PodStore()).withGenericFilter(PodStore::leases);
+  }
+
+  @Override
+  public List<EventSource<?, Pod>> prepareEventSources(EventSourceContext<Pod> context) {
+    IndexerResourceCache<Pod> pods = context.getPrimaryCache();
+    pods.addIndexer(PodStore.BY_LEASE, PodStore::leaseKeys);
+    return List.of(
+        new InformerEventSource<>(
+            Watch.of(
+                    ReaderLease.class,
+                    Pod.class,
+                    lease -> Watch.ids(pods.byIndex(PodStore.BY_LEASE, Names.of(lease))),
+                    lease -> lease.getStatus().condition(Condition.READY).map(Condition::message))
+                .build(),
+            context));
+  }
+
+  @Override
+  public UpdateControl<Pod> reconcile(Pod pod, Context<Pod> context) {
+    if (pod.isMarkedForDeletion() || PodStore.hasFinished(pod)) {
+      return UpdateControl.noUpdate();
+    }
+    try {
+      List<Optional<ReaderLease>> leases =
+          claims(pod).stream().map(claim -> leaseFor(pod, claim, context)).toList();
+      if (!leases.stream().allMatch(lease -> lease.isPresent() && isGranted(lease.get()))) {
+        return Pace.again(Pace.SOON);
+      }
+      tell(pod, versions(leases.stream().map(Optional::orElseThrow).toList()));
+    } catch (Problem problem) {
+      events.warn(pod, problem.reason(), problem.getMessage());
+    }
+    return UpdateControl.noUpdate();
+  }
+
+  private static List<Claim> claims(Pod pod) {
+    try {
+      return Claim.parseAll(pod.getMetadata().getAnnotations().getOrDefault(Api.LEASE, ""));
+    } catch (IllegalArgumentException e) {
+      throw new Problem(Reason.INVALID_ANNOTATION, requireNonNull(e.getMessage()), e);
+    }
+  }
+
+  /** Empty while a new lease has not reached the cache. */
+  private Optional<ReaderLease> leaseFor(Pod pod, Claim claim, Context<Pod> context) {
+    String name = claim.leaseName(pod);
+    Optional<ReaderLease> lease =
+        Watch.cache(context, ReaderLease.class)
+            .get(new ResourceID(name, pod.getMetadata().getNamespace()));
+    if (lease.isEmpty()) {
+      if (!(claim instanceof Claim.Own own)) {
+        throw new Problem(
+            Reason.LEASE_NOT_FOUND,
+            "There is no ReaderLease %s to join. Create it in the pod's namespace."
+                .formatted(name));
+      }
+      Patches.createIfAbsent(client, newLease(pod, own));
+    }
+    return lease;
+  }
+
+  /**
+   * It has no owner reference: a foreground deletion would collect the lease first, while the pod
+   * still reads through its grace period.
+   */
+  private static ReaderLease newLease(Pod pod, Claim.Own claim) {
+    ObjectMeta holder = pod.getMetadata();
+    // If the lease of a running pod was deleted, the pod is still reading the version it was told.
+    String told = holder.getAnnotations().getOrDefault(Api.GRANTED_PREFIX + claim.table(), "");
+    boolean resumes =
+        claim.version() == null && !PodStore.isGated(pod) && told.matches("[1-9][0-9]{0,14}");
+    ReaderLease lease = new ReaderLease();
+    lease.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace(holder.getNamespace())
+            .withName(claim.leaseName(pod))
+            .withLabels(Map.of(Api.POD_LABEL, holder.getUid(), Api.TABLE_LABEL, claim.table()))
+            .build());
+    lease.setSpec(
+        new ReaderLeaseSpec(
+            new ReaderLeaseSpec.TableRef(claim.table(), null),
+            resumes ? Long.valueOf(told) : claim.version(),
+            resumes ? null : claim.tag(),
+            /* asOf= */ null,
+            VersionId.MAIN,
+            ReaderLeaseSpec.Retain.VERSION,
+            holder.getName(),
+            /* leaseDurationSeconds= */ null,
+            /* renewTime= */ null,
+            /* leaseRef= */ null,
+            /* expiresAt= */ null));
+    return lease;
+  }
+
+  /**
+   * False while the grant is on its way.
+   *
+   * @throws Problem if it has been refused
+   */
+  private boolean isGranted(ReaderLease lease) {
+    Optional<Reason> refusal =
+        Stream.of(Reason.VERSION_GONE, Reason.TABLE_NOT_READY, Reason.LOST)
+            .filter(reason -> Leases.is(lease, reason))
+            .findFirst();
+    if (refusal.isPresent()) {
+      throw new Problem(
+          refusal.get(),
+          "ReaderLease %s: %s"
+              .formatted(
+                  lease.getMetadata().getName(),
+                  lease.getStatus().condition(Condition.READY).orElseThrow().message()));
+    }
+    return Leases.isGranted(lease) && terms.join(lease.getMetadata().getUid());
+  }
+
+  private static Map<String, String> versions(List<ReaderLease> leases) {
+    Map<String, String> annotations = new TreeMap<>();
+    for (ReaderLease lease : leases) {
+      String table = lease.getSpec().tableRef().name();
+      if (annotations.put(Api.GRANTED_PREFIX + table, String.valueOf(lease.getStatus().version()))
+          != null) {
+        throw new Problem(
+            Reason.INVALID_ANNOTATION,
+            "The annotation %s names the table %s twice, and a pod is told one version for each table. Remove one."
+                .formatted(Api.LEASE, table));
+      }
+    }
+    return annotations;
+  }
+
+  /**
+   * One conditional write, so that the pod cannot start without its versions or lose another's
+   * gate.
+   */
+  private void tell(Pod pod, Map<String, String> versions) {
+    if (PodStore.isGated(pod)) {
+      List<PodSchedulingGate> others =
+          pod.getSpec().getSchedulingGates().stream()
+              .filter(gate -> !gate.getName().equals(Api.LEASE))
+              .toList();
+      Patches.merge(
+          client, pod, Map.of("annotations", versions), Map.of("schedulingGates", others));
+    } else if (!pod.getMetadata().getAnnotations().entrySet().containsAll(versions.entrySet())) {
+      Patches.merge(client, pod, Map.of("annotations", versions), Map.of());
+    }
+  }
+}

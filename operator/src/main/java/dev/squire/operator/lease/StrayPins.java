@@ -1,0 +1,142 @@
+package dev.squire.operator.lease;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.ReaderLease;
+import dev.squire.operator.kube.Scope;
+import dev.squire.operator.storage.Connection;
+import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pin;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Removes a table's pins that no lease holds: those of leases deleted while the operator was away,
+ * and those left by a crash or a failed write. It touches only pins whose owner is the LanceTable.
+ */
+@Singleton
+public final class StrayPins {
+  /** Longer than a status write can be under way, from this operator or from the last leader. */
+  static final Duration DOUBT = Duration.ofMinutes(1);
+
+  private final Scope scope;
+  private final GrantsInFlight inFlight;
+  private final Time time;
+  private final Map<String, Map<String, Long>> strayNanosByTableUid = new ConcurrentHashMap<>();
+
+  StrayPins(Scope scope, GrantsInFlight inFlight, Time time) {
+    this.scope = scope;
+    this.inFlight = inFlight;
+    this.time = time;
+  }
+
+  /**
+   * @param cached the table's leases as the cache has them: enough to keep a pin, never to remove
+   *     one
+   */
+  public void tidy(LanceTable table, Connection connection, List<ReaderLease> cached) {
+    String uid = table.getMetadata().getUid();
+    Set<String> known = pinsOf(cached);
+    // Pins, then grants in flight, then leases. A grant moves from the second to the third, so in
+    // this order it cannot slip between two looks.
+    List<Pin> suspects = own(table, connection).filter(pin -> !known.contains(pin.key())).toList();
+    Set<String> granting = inFlight.on(uid);
+    List<ReaderLease> leases = suspects.isEmpty() ? List.of() : leasesOn(table);
+
+    Verdict verdict =
+        judge(
+            suspects,
+            granting,
+            leases,
+            strayNanosByTableUid.getOrDefault(uid, Map.of()),
+            time.nanoTime());
+    strayNanosByTableUid.put(uid, verdict.straySince());
+    verdict.remove().forEach(connection.pins()::release);
+  }
+
+  /**
+   * @param straySince for each pin in doubt, when it was first found stray
+   */
+  record Verdict(List<Pin> remove, Map<String, Long> straySince) {}
+
+  static Verdict judge(
+      List<Pin> pins,
+      Set<String> granting,
+      List<ReaderLease> leases,
+      Map<String, Long> straySince,
+      long nowNanos) {
+    Set<String> held = pinsOf(leases);
+    Set<String> existing =
+        leases.stream().map(lease -> lease.getMetadata().getUid()).collect(Collectors.toSet());
+    Verdict verdict = new Verdict(new ArrayList<>(), new HashMap<>());
+    for (Pin pin : pins) {
+      if (!existing.contains(pin.holder())) {
+        verdict.remove().add(pin);
+      } else if (!held.contains(pin.key()) && !granting.contains(pin.holder())) {
+        long since = straySince.getOrDefault(pin.key(), nowNanos);
+        if (nowNanos - since >= DOUBT.toNanos()) {
+          verdict.remove().add(pin);
+        } else {
+          verdict.straySince().put(pin.key(), since);
+        }
+      }
+    }
+    return verdict;
+  }
+
+  /**
+   * The UIDs of the leases that hold a pin on the table or are being granted one, from the API
+   * server.
+   */
+  public Set<String> liveLeases(LanceTable table) {
+    Set<String> live = new HashSet<>(inFlight.on(table.getMetadata().getUid()));
+    leasesOn(table).stream()
+        .filter(lease -> lease.getStatus().pin().isPresent())
+        .forEach(lease -> live.add(lease.getMetadata().getUid()));
+    return live;
+  }
+
+  /**
+   * For a table that is being deleted, and so grants no more: removes all but the live leases'
+   * pins.
+   */
+  public void clear(LanceTable table, Connection connection, Set<String> liveLeases) {
+    own(table, connection)
+        .filter(pin -> !liveLeases.contains(pin.holder()))
+        .forEach(connection.pins()::release);
+  }
+
+  public void forget(String tableUid) {
+    strayNanosByTableUid.remove(tableUid);
+  }
+
+  private static Stream<Pin> own(LanceTable table, Connection connection) {
+    return connection.pins().list().stream()
+        .map(ListedPin::pin)
+        .filter(pin -> pin.owner().equals(table.getMetadata().getUid()));
+  }
+
+  private List<ReaderLease> leasesOn(LanceTable table) {
+    return scope
+        .list(ReaderLease.class, Map.of(ReaderLease.TABLE_FIELD, table.getMetadata().getName()))
+        .stream()
+        .filter(lease -> Leases.tableOf(lease).equals(ResourceID.fromResource(table)))
+        .toList();
+  }
+
+  private static Set<String> pinsOf(List<ReaderLease> leases) {
+    return leases.stream()
+        .flatMap(lease -> lease.getStatus().pin().stream())
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.squire.operator.policy;
+
+import dev.squire.api.Condition;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.api.RetentionPolicyStatus;
+import dev.squire.operator.kube.Conditions;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Statuses;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import java.util.List;
+
+/** Says on a RetentionPolicy whether it is valid, whether or not a table uses it yet. */
+@GradualRetry(
+    maxAttempts = Pace.FOR_EVER,
+    initialInterval = Pace.FIRST_RETRY_MILLIS,
+    maxInterval = Pace.LAST_RETRY_MILLIS)
+@ControllerConfiguration(name = "retentionpolicy")
+public class PolicyReconciler implements Reconciler<RetentionPolicy> {
+  private final Statuses statuses;
+  private final Time time;
+
+  PolicyReconciler(Statuses statuses, Time time) {
+    this.statuses = statuses;
+    this.time = time;
+  }
+
+  @Override
+  public UpdateControl<RetentionPolicy> reconcile(
+      RetentionPolicy policy, Context<RetentionPolicy> context) {
+    statuses.write(
+        context,
+        policy,
+        new RetentionPolicyStatus(policy.getMetadata().getGeneration(), List.of(ready(policy))));
+    return UpdateControl.noUpdate();
+  }
+
+  private Condition ready(RetentionPolicy policy) {
+    Conditions conditions = new Conditions(policy, time.now());
+    try {
+      Policy.of(policy);
+      return conditions.of(Condition.READY, true, Reason.VALID, "The policy is valid.");
+    } catch (Problem problem) {
+      return conditions.of(Condition.READY, false, problem.reason(), problem.getMessage());
+    }
+  }
+}

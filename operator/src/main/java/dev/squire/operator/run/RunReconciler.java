@@ -1,0 +1,209 @@
+package dev.squire.operator.run;
+
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
+import dev.squire.api.MaintenanceRunStatus.Attempt;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.operator.Settings;
+import dev.squire.operator.kube.Departures;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Scope;
+import dev.squire.operator.kube.Statuses;
+import dev.squire.operator.kube.Watch;
+import dev.squire.operator.run.RunQueue.Ticket;
+import dev.squire.operator.storage.Connections;
+import dev.squire.operator.storage.Destination;
+import dev.squire.operator.worker.Launch;
+import dev.squire.operator.worker.WorkerState;
+import dev.squire.operator.worker.Workers;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Starts a MaintenanceRun's worker when its turn comes, and follows it to the end. */
+@GradualRetry(
+    maxAttempts = Pace.FOR_EVER,
+    initialInterval = Pace.FIRST_RETRY_MILLIS,
+    maxInterval = Pace.LAST_RETRY_MILLIS)
+@ControllerConfiguration(name = "maintenancerun")
+public class RunReconciler implements Reconciler<MaintenanceRun> {
+  private final Workers workers;
+  private final StoredReports reports;
+  private final Connections connections;
+  private final Scope scope;
+  private final Statuses statuses;
+  private final MeterRegistry meters;
+  private final Time time;
+  private final RunQueue queue;
+  private final SimpleInboundEventSource<MaintenanceRun> turns =
+      new SimpleInboundEventSource<>("turns");
+  private final Departures<MaintenanceRun> departures = new Departures<>(this::discard);
+
+  RunReconciler(
+      Workers workers,
+      StoredReports reports,
+      Connections connections,
+      Scope scope,
+      Statuses statuses,
+      MeterRegistry meters,
+      Settings settings,
+      Time time) {
+    this.workers = workers;
+    this.reports = reports;
+    this.connections = connections;
+    this.scope = scope;
+    this.statuses = statuses;
+    this.meters = meters;
+    this.time = time;
+    this.queue = new RunQueue(settings.maxConcurrentRuns());
+  }
+
+  @Override
+  public List<EventSource<?, MaintenanceRun>> prepareEventSources(
+      EventSourceContext<MaintenanceRun> context) {
+    return List.of(
+        turns,
+        departures,
+        Watch.cacheOnly(LanceTable.class, MaintenanceRun.class, context),
+        Watch.cacheOnly(RetentionPolicy.class, MaintenanceRun.class, context));
+  }
+
+  @Override
+  public UpdateControl<MaintenanceRun> reconcile(
+      MaintenanceRun run, Context<MaintenanceRun> context) {
+    queue.restore(
+        () ->
+            context
+                .getPrimaryCache()
+                .list(other -> other.getStatus().activeAttempt().isPresent())
+                .map(Ticket::of)
+                .toList());
+    UpdateControl<MaintenanceRun> next = departures.around(run, context, () -> pass(run, context));
+    callNext();
+    return next;
+  }
+
+  private UpdateControl<MaintenanceRun> pass(MaintenanceRun run, Context<MaintenanceRun> context) {
+    if (run.getStatus().finished() || run.isMarkedForDeletion()) {
+      queue.leave(run.getMetadata().getUid());
+      return UpdateControl.noUpdate();
+    }
+    Optional<Attempt> active = run.getStatus().activeAttempt();
+    if (active.isPresent()) {
+      queue.occupy(Ticket.of(run));
+      Launch launch = new Launch(run, active.get());
+      return follow(launch, workers.inspect(launch), context);
+    }
+    RunStatuses step = new RunStatuses(run, time.now());
+    if (step.notBefore().isAfter(step.now())) {
+      queue.leave(run.getMetadata().getUid());
+      return Pace.again(Duration.between(step.now(), step.notBefore()));
+    }
+    try {
+      return begin(run, step, context);
+    } catch (Problem obstacle) {
+      queue.leave(run.getMetadata().getUid());
+      statuses.write(context, run, step.waiting(obstacle.reason(), obstacle.getMessage()));
+      return Pace.again(obstacle.reason() == Reason.QUEUED ? Pace.SOON : Pace.UNTIL_MENDED);
+    }
+  }
+
+  private UpdateControl<MaintenanceRun> begin(
+      MaintenanceRun run, RunStatuses step, Context<MaintenanceRun> context) {
+    String namespace = run.getMetadata().getNamespace();
+    // A run that could not start takes no place in the queue, and so holds nobody up.
+    Order.of(
+        run,
+        cachedTable(run, context),
+        name -> Watch.cache(context, RetentionPolicy.class).get(new ResourceID(name, namespace)));
+    if (!queue.admit(Ticket.of(run))) {
+      statuses.write(
+          context,
+          run,
+          step.waiting(
+              Reason.QUEUED,
+              "Waiting for another run on this table to end, or for a turn under the limit on concurrent runs."));
+      return Pace.again(Pace.UNTIL_MENDED);
+    }
+    // What a worker may delete is never taken from a cache.
+    Order order =
+        Order.of(
+            run,
+            scope.get(LanceTable.class, namespace, run.getSpec().tableRef().name()),
+            name -> scope.get(RetentionPolicy.class, namespace, name));
+    Destination destination = connections.open(order.table()).destination();
+
+    // Recorded before the launch, so that no crash can lead to two workers for one attempt.
+    statuses.write(context, run, step.started(order));
+    Launch launch = new Launch(run, run.getStatus().activeAttempt().orElseThrow());
+    try {
+      workers.start(
+          launch, order.arguments(destination.uri(), launch.id()), destination, order.worker());
+      return Pace.again(Pace.SOON);
+    } catch (Problem refused) {
+      return follow(launch, new WorkerState.Died(refused.reason(), refused.getMessage()), context);
+    }
+  }
+
+  private UpdateControl<MaintenanceRun> follow(
+      Launch launch, WorkerState worker, Context<MaintenanceRun> context) {
+    MaintenanceRun run = launch.run();
+    Optional<LanceTable> table = cachedTable(run, context);
+    MaintenanceRunStatus status =
+        new RunStatuses(run, time.now())
+            .observed(
+                launch.attempt(), worker, table.flatMap(found -> reports.read(found, launch)));
+    if (status.activeAttempt().isPresent()) {
+      statuses.write(context, run, status);
+      return Pace.again(workers.pollInterval());
+    }
+    if (worker instanceof WorkerState.Running || worker instanceof WorkerState.Stuck) {
+      workers.stop(launch);
+    }
+    statuses.write(context, run, status);
+    queue.leave(run.getMetadata().getUid());
+    meters
+        .counter(
+            "squire.run.attempts",
+            "operation",
+            run.getSpec().operation().label(),
+            "reason",
+            status.condition(Condition.SUCCEEDED).orElseThrow().reason())
+        .increment();
+    table.ifPresent(found -> reports.remove(found, launch));
+    return status.finished() ? UpdateControl.noUpdate() : Pace.again(Pace.SOON);
+  }
+
+  private static Optional<LanceTable> cachedTable(
+      MaintenanceRun run, Context<MaintenanceRun> context) {
+    return Watch.cache(context, LanceTable.class).get(Runs.tableOf(run));
+  }
+
+  private void discard(MaintenanceRun run) {
+    try {
+      workers.discard(run);
+    } finally {
+      queue.leave(run.getMetadata().getUid());
+      callNext();
+    }
+  }
+
+  private void callNext() {
+    queue.next().ifPresent(ticket -> turns.propagateEvent(ticket.id()));
+  }
+}

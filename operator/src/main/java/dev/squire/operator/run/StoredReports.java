@@ -1,0 +1,57 @@
+package dev.squire.operator.run;
+
+import dev.squire.SquireException;
+import dev.squire.api.LanceTable;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.storage.Connections;
+import dev.squire.operator.worker.Launch;
+import dev.squire.run.RunReport;
+import dev.squire.run.RunReports;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/**
+ * Reads and removes the reports that workers leave in their tables. A run's outcome never depends
+ * on them alone.
+ */
+@Singleton
+final class StoredReports {
+  private static final Logger LOG = Logger.getLogger(StoredReports.class);
+
+  private final Connections connections;
+
+  StoredReports(Connections connections) {
+    this.connections = connections;
+  }
+
+  Optional<RunReport> read(LanceTable table, Launch launch) {
+    try {
+      return reports(table).read(launch.id());
+    } catch (SquireException | Problem e) {
+      LOG.infof(
+          "Could not read the report of MaintenanceRun %s: %s",
+          Names.of(launch.run()), e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  void remove(LanceTable table, Launch launch) {
+    try {
+      reports(table).remove(launch.id());
+    } catch (SquireException | Problem e) {
+      LOG.infof(
+          "Could not remove the report of MaintenanceRun %s, so a later cleanup will: %s",
+          Names.of(launch.run()), e.getMessage());
+    }
+  }
+
+  private RunReports reports(LanceTable table) {
+    return new RunReports(
+        connections
+            .latest(table.getMetadata().getUid())
+            .orElseGet(() -> connections.open(table))
+            .table());
+  }
+}

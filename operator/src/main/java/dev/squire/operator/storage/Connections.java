@@ -1,0 +1,103 @@
+package dev.squire.operator.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.squire.Environment;
+import dev.squire.api.LanceTable;
+import dev.squire.api.Reason;
+import dev.squire.lance.Table;
+import dev.squire.operator.kube.Problem;
+import dev.squire.store.RequestLimits;
+import dev.squire.store.Stores;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import jakarta.inject.Singleton;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps one open store for each LanceTable, and replaces it when its settings or Secret change. */
+@Singleton
+public final class Connections {
+  private final KubernetesClient client;
+  private final Tenancy tenancy;
+  private final Environment environment;
+  private final Map<String, Connection> byTableUid = new ConcurrentHashMap<>();
+
+  Connections(KubernetesClient client, Tenancy tenancy, Environment environment) {
+    this.client = client;
+    this.tenancy = tenancy;
+    this.environment = environment;
+  }
+
+  /**
+   * Reads the table's Secret afresh. Secrets are not watched, so that the operator neither needs
+   * the right to list them nor holds those that no table names.
+   *
+   * @throws Problem if the table's settings are wrong or not allowed
+   */
+  public Connection open(LanceTable table) {
+    String namespace = table.getMetadata().getNamespace();
+    Destination destination =
+        tenancy.resolve(namespace, table.getSpec(), name -> secret(namespace, name));
+    return byTableUid.compute(
+        table.getMetadata().getUid(),
+        (uid, old) -> {
+          if (old != null && old.destination().equals(destination)) {
+            return old;
+          }
+          Connection fresh = connect(destination);
+          if (old != null) {
+            // A request under way on the old store fails, and its reconciler comes back.
+            old.table().store().close();
+          }
+          return fresh;
+        });
+  }
+
+  /** The connection that was opened last, which still works after its Secret has been deleted. */
+  public Optional<Connection> latest(String tableUid) {
+    return Optional.ofNullable(byTableUid.get(tableUid));
+  }
+
+  public void close(String tableUid) {
+    Connection connection = byTableUid.remove(tableUid);
+    if (connection != null) {
+      connection.table().store().close();
+    }
+  }
+
+  private Connection connect(Destination destination) {
+    try {
+      return new Connection(
+          destination,
+          new Table(
+              Stores.open(destination.uri(), destination.s3(), RequestLimits.BRISK), environment));
+    } catch (IllegalArgumentException e) {
+      throw new Problem(
+          Reason.INVALID_STORAGE, "Check spec.storage and its Secret. " + e.getMessage(), e);
+    }
+  }
+
+  private Map<String, String> secret(String namespace, String name) {
+    Secret secret = client.secrets().inNamespace(namespace).withName(name).get();
+    if (secret == null) {
+      throw new Problem(
+          Reason.SECRET_NOT_FOUND,
+          "There is no Secret %s in namespace %s. Create it, or correct spec.storage.secretRef."
+              .formatted(name, namespace));
+    }
+    Map<String, String> values = new HashMap<>();
+    secret
+        .getData()
+        .forEach(
+            (key, value) ->
+                values.put(
+                    key,
+                    new String(Base64.getDecoder().decode(requireNonNullElse(value, "")), UTF_8)));
+    return values;
+  }
+}

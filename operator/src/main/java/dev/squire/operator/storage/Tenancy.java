@@ -1,0 +1,158 @@
+package dev.squire.operator.storage;
+
+import dev.squire.api.LanceTableSpec;
+import dev.squire.api.LocalRef;
+import dev.squire.api.Reason;
+import dev.squire.operator.kube.Problem;
+import dev.squire.store.S3Settings;
+import dev.squire.store.TableUri;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The administrator's rules for what a namespace may reach. The operator can read every namespace's
+ * Secrets and may have an identity of its own, so a table must never borrow either by accident.
+ */
+public final class Tenancy {
+  private record Grant(String namespace, TableUri.S3 prefix) {
+    boolean covers(String tenant, TableUri.S3 table) {
+      return namespace.equals(tenant)
+          && prefix.bucket().equals(table.bucket())
+          && (prefix.path().isEmpty() || (table.path() + "/").startsWith(prefix.path() + "/"));
+    }
+  }
+
+  private static final S3Settings NO_S3 = new S3Settings(null, null, null, null);
+
+  private final FileRoots fileRoots;
+  private final List<String> allowedEndpoints;
+  private final List<Grant> grants;
+  private final Map<String, String> ownVariables;
+
+  private Tenancy(
+      FileRoots fileRoots,
+      List<String> allowedEndpoints,
+      List<Grant> grants,
+      Map<String, String> ownVariables) {
+    this.fileRoots = fileRoots;
+    this.allowedEndpoints = allowedEndpoints;
+    this.grants = grants;
+    this.ownVariables = ownVariables;
+  }
+
+  /**
+   * @param ownVariables the operator's environment
+   * @throws IllegalArgumentException if a setting is malformed
+   */
+  public static Tenancy of(
+      List<Path> fileRoots,
+      List<String> allowedEndpoints,
+      List<String> identityGrants,
+      Map<String, String> ownVariables) {
+    return new Tenancy(
+        new FileRoots(fileRoots),
+        allowedEndpoints.stream().map(S3Settings::parseEndpoint).map(Endpoints::canonical).toList(),
+        identityGrants.stream().map(Tenancy::parseGrant).toList(),
+        Map.copyOf(ownVariables));
+  }
+
+  private static Grant parseGrant(String text) {
+    String[] parts = text.split("=", 2);
+    if (parts.length == 2 && TableUri.parse(parts[1]) instanceof TableUri.S3 prefix) {
+      return new Grant(parts[0].strip(), prefix);
+    }
+    throw new IllegalArgumentException(
+        "squire.identity-grants holds '%s'. Write each entry as namespace=s3://bucket/prefix."
+            .formatted(text));
+  }
+
+  /**
+   * @param secrets reads a Secret of the table's namespace by name
+   * @throws Problem if the table is not allowed there, or its settings make no sense
+   */
+  public Destination resolve(
+      String namespace, LanceTableSpec table, Function<String, Map<String, String>> secrets) {
+    TableUri uri = parse(table.uri());
+    if (uri instanceof TableUri.Local local) {
+      return new Destination(new TableUri.Local(fileRoots.confine(local.path())), NO_S3, null);
+    }
+    LocalRef secret = table.storage().secretRef();
+    return secret == null
+        ? withOwnIdentity(namespace, (TableUri.S3) uri, table.storage())
+        : withSecret(uri, table.storage(), secret.name(), secrets.apply(secret.name()));
+  }
+
+  private static TableUri parse(String uri) {
+    try {
+      return TableUri.parse(uri);
+    } catch (IllegalArgumentException e) {
+      throw new Problem(
+          Reason.INVALID_URI,
+          e.getMessage() + " spec.uri is immutable, so delete this LanceTable and make it again.",
+          e);
+    }
+  }
+
+  private Destination withSecret(
+      TableUri uri, LanceTableSpec.Storage storage, String name, Map<String, String> secret) {
+    S3Settings settings = settings(secret, storage, "Secret " + name);
+    if (settings.keys() == null) {
+      throw new Problem(
+          Reason.INVALID_STORAGE,
+          "Secret %s has no credentials. Give it the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+              .formatted(name));
+    }
+    URI endpoint = settings.endpoint();
+    if (endpoint != null
+        && !allowedEndpoints.isEmpty()
+        && !allowedEndpoints.contains(Endpoints.canonical(endpoint))) {
+      throw new Problem(
+          Reason.NOT_ALLOWED,
+          "The table's S3 endpoint is not one that the administrator allows. Use one of %s, or ask for yours to be added to squire.allowed-endpoints."
+              .formatted(String.join(", ", allowedEndpoints)));
+    }
+    String authority = secret.getOrDefault(Destination.CA_KEY, "");
+    return new Destination(
+        uri, authority.isBlank() ? settings : settings.trusting(authority), name);
+  }
+
+  private Destination withOwnIdentity(
+      String namespace, TableUri.S3 uri, LanceTableSpec.Storage storage) {
+    if (grants.stream().noneMatch(grant -> grant.covers(namespace, uri))) {
+      throw new Problem(
+          Reason.NOT_ALLOWED,
+          "The table has no credentials. Name a Secret in spec.storage.secretRef, or ask the administrator to add %s=%s to squire.identity-grants."
+              .formatted(namespace, uri));
+    }
+    if (storage.endpoint() != null) {
+      throw new Problem(
+          Reason.NOT_ALLOWED,
+          "The operator's own identity is never sent to an endpoint that a table names. Remove spec.storage.endpoint, or name a Secret in spec.storage.secretRef.");
+    }
+    return new Destination(
+        uri, settings(ownVariables, storage, "the operator's environment"), null);
+  }
+
+  private static S3Settings settings(
+      Map<String, String> variables, LanceTableSpec.Storage storage, String source) {
+    Map<String, String> merged = new HashMap<>(variables);
+    if (storage.endpoint() != null) {
+      merged.put("AWS_ENDPOINT_URL_S3", storage.endpoint());
+    }
+    if (storage.region() != null) {
+      merged.put("AWS_REGION", storage.region());
+    }
+    try {
+      return S3Settings.from(merged);
+    } catch (IllegalArgumentException e) {
+      throw new Problem(
+          Reason.INVALID_STORAGE,
+          "Check spec.storage and %s. %s".formatted(source, e.getMessage()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.squire.operator.table;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Watch;
+import dev.squire.operator.lease.Leases;
+import dev.squire.operator.run.Runs;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.IndexerResourceCache;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The cached resources around one LanceTable, and the watches that wake it when they change. */
+record Relatives(LanceTable table, Context<LanceTable> context) {
+  private static final String BY_TABLE = "table";
+  private static final String BY_POLICY = "policy";
+
+  static List<EventSource<?, LanceTable>> watch(EventSourceContext<LanceTable> context) {
+    IndexerResourceCache<LanceTable> tables = context.getPrimaryCache();
+    tables.addIndexer(Duplicates.BY_PLACE, Duplicates::keys);
+    tables.addIndexer(
+        BY_POLICY,
+        table ->
+            Stream.ofNullable(table.getSpec().policyRef())
+                .map(ref -> Names.of(table.getMetadata().getNamespace(), ref.name()))
+                .toList());
+
+    var policies =
+        new InformerEventSource<>(
+            Watch.of(
+                    RetentionPolicy.class,
+                    LanceTable.class,
+                    policy -> Watch.ids(tables.byIndex(BY_POLICY, Names.of(policy))),
+                    RetentionPolicy::getSpec)
+                .build(),
+            context);
+    return List.of(
+        policies,
+        byTable(
+            context,
+            ReaderLease.class,
+            Leases::tableOf,
+            lease -> lease.getStatus().pin().isPresent()),
+        byTable(
+            context,
+            MaintenanceRun.class,
+            Runs::tableOf,
+            run -> Arrays.asList(run.getStatus().completionTime(), run.getStatus().failure())));
+  }
+
+  private static <R extends HasMetadata> EventSource<R, LanceTable> byTable(
+      EventSourceContext<LanceTable> context,
+      Class<R> kind,
+      Function<R, ResourceID> tableOf,
+      Function<R, ?> relevant) {
+    var source =
+        new InformerEventSource<>(
+            Watch.of(kind, LanceTable.class, resource -> Set.of(tableOf.apply(resource)), relevant)
+                .build(),
+            context);
+    source.addIndexer(BY_TABLE, resource -> List.of(tableOf.apply(resource).toString()));
+    return source;
+  }
+
+  List<ReaderLease> leases() {
+    return ofTable(ReaderLease.class);
+  }
+
+  long activeLeases() {
+    return leases().stream().filter(lease -> lease.getStatus().pin().isPresent()).count();
+  }
+
+  List<MaintenanceRun> runs() {
+    return ofTable(MaintenanceRun.class);
+  }
+
+  Optional<RetentionPolicy> policy(String name) {
+    return Watch.cache(context, RetentionPolicy.class)
+        .get(new ResourceID(name, table.getMetadata().getNamespace()));
+  }
+
+  List<LanceTable> tablesAt(String place) {
+    return context.getPrimaryCache().byIndex(Duplicates.BY_PLACE, place);
+  }
+
+  private <R extends HasMetadata> List<R> ofTable(Class<R> kind) {
+    return Watch.cache(context, kind).byIndex(BY_TABLE, ResourceID.fromResource(table).toString());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.squire.operator.table;
+
+import dev.squire.api.Api;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Operation;
+import dev.squire.api.OperationStatus;
+import dev.squire.api.Reason;
+import dev.squire.operator.kube.Departures;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.kube.Statuses;
+import dev.squire.operator.policy.Policy;
+import dev.squire.time.Time;
+import io.javaoperatorsdk.operator.api.reconciler.Cleaner;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.DeleteControl;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Observes a LanceTable, makes its runs as they fall due, and sees it off. */
+@GradualRetry(
+    maxAttempts = Pace.FOR_EVER,
+    initialInterval = Pace.FIRST_RETRY_MILLIS,
+    maxInterval = Pace.LAST_RETRY_MILLIS)
+@ControllerConfiguration(name = "lancetable", finalizerName = Api.PINS_FINALIZER)
+public class TableReconciler implements Reconciler<LanceTable>, Cleaner<LanceTable> {
+  private final Observer observer;
+  private final Scheduler scheduler;
+  private final Retirement retirement;
+  private final TableMetrics metrics;
+  private final Statuses statuses;
+  private final Time time;
+  private final Departures<LanceTable> departures = new Departures<>(this::forget);
+
+  TableReconciler(
+      Observer observer,
+      Scheduler scheduler,
+      Retirement retirement,
+      TableMetrics metrics,
+      Statuses statuses,
+      Time time) {
+    this.observer = observer;
+    this.scheduler = scheduler;
+    this.retirement = retirement;
+    this.metrics = metrics;
+    this.statuses = statuses;
+    this.time = time;
+  }
+
+  @Override
+  public List<EventSource<?, LanceTable>> prepareEventSources(
+      EventSourceContext<LanceTable> context) {
+    List<EventSource<?, LanceTable>> sources = new ArrayList<>(Relatives.watch(context));
+    sources.add(departures);
+    return sources;
+  }
+
+  @Override
+  public UpdateControl<LanceTable> reconcile(LanceTable table, Context<LanceTable> context) {
+    return departures.around(table, context, () -> pass(table, context));
+  }
+
+  private UpdateControl<LanceTable> pass(LanceTable table, Context<LanceTable> context) {
+    Relatives relatives = new Relatives(table, context);
+    List<MaintenanceRun> runs = relatives.runs();
+    Assessment assessment =
+        Assessment.of(
+            () -> observer.observe(table, relatives.leases(), runs),
+            sighting -> Duplicates.requireOldest(table, sighting.location(), relatives::tablesAt),
+            () -> Policy.of(table, relatives::policy));
+
+    Instant now = time.now();
+    List<RunHistory> histories =
+        Stream.of(Operation.values())
+            .map(operation -> RunHistory.of(table, operation, runs))
+            .toList();
+    Map<Operation, OperationStatus> operations = new EnumMap<>(Operation.class);
+    histories.forEach(
+        history ->
+            operations.put(history.operation(), scheduler.advance(history, assessment, now)));
+    statuses.write(
+        context,
+        table,
+        TableStatuses.of(table, assessment, relatives.activeLeases(), operations, now));
+    metrics.publish(table);
+
+    Policy policy = assessment.policy();
+    if (policy != null) {
+      histories.forEach(history -> scheduler.prune(history, policy));
+    }
+    return Pace.again(
+        assessment.problem() == null ? observer.untilNext(table) : Pace.UNTIL_MENDED,
+        untilNextRun(operations.values()));
+  }
+
+  /** A run that is overdue waits for something that may send no event, so that is polled. */
+  private Duration untilNextRun(Collection<OperationStatus> operations) {
+    return operations.stream()
+        .map(OperationStatus::nextRunTime)
+        .filter(Objects::nonNull)
+        .map(next -> Duration.between(time.now(), next))
+        .map(left -> left.isNegative() ? Pace.UNTIL_MENDED : left)
+        .min(Comparator.naturalOrder())
+        .orElse(ChronoUnit.DAYS.getDuration());
+  }
+
+  @Override
+  public DeleteControl cleanup(LanceTable table, Context<LanceTable> context) {
+    Optional<String> awaited = departures.around(table, context, () -> retirement.advance(table));
+    if (awaited.isEmpty()) {
+      return DeleteControl.defaultDelete();
+    }
+    Assessment deleting = new Assessment(null, null, new Problem(Reason.DELETING, awaited.get()));
+    statuses.write(
+        context,
+        table,
+        TableStatuses.of(
+            table, deleting, new Relatives(table, context).activeLeases(), Map.of(), time.now()));
+    return DeleteControl.noFinalizerRemoval().rescheduleAfter(Pace.UNTIL_MENDED);
+  }
+
+  private void forget(LanceTable table) {
+    observer.forget(table.getMetadata().getUid());
+    metrics.remove(table);
+  }
+}

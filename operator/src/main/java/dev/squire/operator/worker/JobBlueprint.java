@@ -1,0 +1,253 @@
+package dev.squire.operator.worker;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.squire.api.Api;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Reason;
+import dev.squire.api.WorkerSpec;
+import dev.squire.operator.kube.Names;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.storage.Destination;
+import dev.squire.store.TableUri;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Builds a worker's Job from the administrator's pod template, the policy and the table. */
+public final class JobBlueprint {
+  static final String CONTAINER = "worker";
+
+  private static final String CA_DIRECTORY = "/etc/squire/ca";
+
+  private final String image;
+  private final PodTemplateSpec template;
+  private final KubernetesSerialization json;
+
+  private JobBlueprint(String image, PodTemplateSpec template, KubernetesSerialization json) {
+    this.image = image;
+    this.template = template;
+    this.json = json;
+  }
+
+  /**
+   * @param template a pod template whose one container is the worker, and whose mounts are those of
+   *     the file roots
+   */
+  public static JobBlueprint of(
+      String image, Optional<Path> template, KubernetesSerialization json) {
+    try {
+      String yaml =
+          template.isPresent()
+              ? Files.readString(template.get())
+              : "{metadata: {}, spec: {containers: [{}]}}";
+      return new JobBlueprint(image, json.unmarshal("---\n" + yaml, PodTemplateSpec.class), json);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read squire.worker-template", e);
+    }
+  }
+
+  /** At most 63 characters, since it becomes a label. */
+  static String name(Launch launch) {
+    ObjectMeta run = launch.run().getMetadata();
+    return String.join(
+        "-",
+        Names.stem(run.getName(), 48).replace('.', '-'),
+        Names.digest(run.getUid(), 6),
+        String.valueOf(launch.attempt().number()));
+  }
+
+  /**
+   * @throws Problem if the policy's worker section is not what a pod takes
+   */
+  Job job(Launch launch, List<String> arguments, Destination destination, WorkerSpec worker) {
+    MaintenanceRun run = launch.run();
+    ObjectMeta metadata =
+        new ObjectMetaBuilder(template.getMetadata())
+            .addToLabels(worker.labels())
+            .addToLabels("app.kubernetes.io/name", "squire-worker")
+            .addToLabels(Api.TABLE_LABEL, run.getSpec().tableRef().name())
+            .addToLabels(Api.RUN_LABEL, run.getMetadata().getUid())
+            .addToAnnotations(worker.annotations())
+            .build();
+    Job job =
+        new JobBuilder()
+            .withMetadata(
+                metadata
+                    .edit()
+                    .withNamespace(run.getMetadata().getNamespace())
+                    .withName(name(launch))
+                    .build())
+            .withNewSpec()
+            // The operator does the retrying, so that it can name each failure and free the run's
+            // turn.
+            .withBackoffLimit(0)
+            // The operator stops it on time. This holds while the operator is away.
+            .withActiveDeadlineSeconds(
+                Duration.between(launch.attempt().startTime(), launch.attempt().deadline())
+                    .toSeconds())
+            .withNewTemplate()
+            .withMetadata(metadata)
+            .withSpec(pod(arguments, destination, worker))
+            .endTemplate()
+            .endSpec()
+            .build();
+    job.addOwnerReference(run).setController(true);
+    return job;
+  }
+
+  private PodSpec pod(List<String> arguments, Destination destination, WorkerSpec worker) {
+    ContainerBuilder container = container(arguments, destination, worker);
+    PodSpecBuilder pod =
+        template
+            .getSpec()
+            .edit()
+            .withRestartPolicy("Never")
+            .withAutomountServiceAccountToken(false)
+            .withEnableServiceLinks(false)
+            .withServiceAccountName(worker.serviceAccountName())
+            .addToNodeSelector(worker.nodeSelector());
+    pod.editOrNewSecurityContext()
+        .withRunAsNonRoot(true)
+        .withNewSeccompProfile()
+        .withType("RuntimeDefault")
+        .endSeccompProfile()
+        .endSecurityContext();
+    if (worker.affinity() != null) {
+      pod.withAffinity(convert("affinity", worker.affinity(), Affinity.class));
+    }
+    if (worker.tolerations() != null) {
+      worker
+          .tolerations()
+          .forEach(
+              toleration ->
+                  pod.addToTolerations(convert("tolerations", toleration, Toleration.class)));
+    }
+    mountVolumes(pod, container, destination);
+    return pod.withContainers(container.build()).build();
+  }
+
+  private ContainerBuilder container(
+      List<String> arguments, Destination destination, WorkerSpec worker) {
+    ContainerBuilder container =
+        template
+            .getSpec()
+            .getContainers()
+            .get(0)
+            .edit()
+            .withName(CONTAINER)
+            .withImage(image)
+            .withCommand("squire")
+            .withArgs(
+                Stream.concat(arguments.stream(), Stream.of("--report-file=/dev/termination-log"))
+                    .map(JobBlueprint::literal)
+                    .toList())
+            .withTerminationMessagePolicy("FallbackToLogsOnError")
+            .withNewSecurityContext()
+            .withAllowPrivilegeEscalation(false)
+            .withReadOnlyRootFilesystem(true)
+            .withNewCapabilities()
+            .withDrop("ALL")
+            .endCapabilities()
+            .endSecurityContext();
+    destination
+        .addressVariables()
+        .forEach((name, value) -> container.addToEnv(new EnvVar(name, literal(value), null)));
+    String secret = destination.secretName();
+    if (secret != null) {
+      container.addToEnv(
+          fromSecret(secret, "AWS_ACCESS_KEY_ID", false),
+          fromSecret(secret, "AWS_SECRET_ACCESS_KEY", false),
+          fromSecret(secret, "AWS_SESSION_TOKEN", true));
+    }
+    if (worker.resources() != null) {
+      container
+          .withNewResources()
+          .withRequests(worker.resources().requests())
+          .withLimits(worker.resources().limits())
+          .endResources();
+    }
+    return container;
+  }
+
+  /**
+   * Only the file root that holds the table is mounted: another's claim may not exist in this
+   * namespace.
+   */
+  private static void mountVolumes(
+      PodSpecBuilder pod, ContainerBuilder container, Destination destination) {
+    container.removeMatchingFromVolumeMounts(
+        mount ->
+            !(destination.uri() instanceof TableUri.Local local
+                && local.path().startsWith(mount.getMountPath())));
+    pod.removeMatchingFromVolumes(
+        volume ->
+            !container.hasMatchingVolumeMount(mount -> mount.getName().equals(volume.getName())));
+
+    pod.addNewVolume().withName("tmp").withNewEmptyDir().endEmptyDir().endVolume();
+    container.addNewVolumeMount().withName("tmp").withMountPath("/tmp").endVolumeMount();
+    if (destination.s3().trustedCertificates() != null) {
+      pod.addNewVolume()
+          .withName("ca")
+          .withNewSecret()
+          .withSecretName(destination.secretName())
+          .addNewItem()
+          .withKey(Destination.CA_KEY)
+          .withPath(Destination.CA_KEY)
+          .endItem()
+          .endSecret()
+          .endVolume();
+      container
+          .addNewVolumeMount()
+          .withName("ca")
+          .withMountPath(CA_DIRECTORY)
+          .withReadOnly(true)
+          .endVolumeMount();
+      container.addToEnv(
+          new EnvVar("AWS_CA_BUNDLE", CA_DIRECTORY + "/" + Destination.CA_KEY, null));
+    }
+  }
+
+  private static EnvVar fromSecret(String secret, String key, boolean optional) {
+    return new EnvVarBuilder()
+        .withName(key)
+        .withNewValueFrom()
+        .withNewSecretKeyRef(key, secret, optional)
+        .endValueFrom()
+        .build();
+  }
+
+  /** The kubelet would put a variable, such as a credential, in the place of $(NAME). */
+  private static String literal(String text) {
+    return text.replace("$", "$$");
+  }
+
+  private <T> T convert(String field, ObjectNode value, Class<T> type) {
+    try {
+      return json.convertValue(value, type);
+    } catch (IllegalArgumentException e) {
+      throw new Problem(
+          Reason.NOT_STARTED,
+          "spec.worker.%s in the RetentionPolicy is not as in a pod's spec: %s"
+              .formatted(field, e.getMessage()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.squire.operator.worker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.squire.api.Condition;
+import dev.squire.api.Reason;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobCondition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a worker's state from its Job and pod, naming the causes that have different cures. */
+final class JobDiagnosis {
+  private static final Duration POD_EXPECTED_WITHIN = Duration.ofSeconds(20);
+  private static final Set<String> PULL_FAILURES =
+      Set.of(
+          "ErrImagePull",
+          "ImagePullBackOff",
+          "ErrImageNeverPull",
+          "InvalidImageName",
+          "ImageInspectError");
+  private static final Set<String> STARTING = Set.of("ContainerCreating", "PodInitializing");
+
+  private JobDiagnosis() {}
+
+  /**
+   * @param age how long ago the Job was made
+   */
+  static WorkerState of(Job job, Optional<Pod> pod, Duration age) {
+    Optional<JobCondition> failed =
+        job.getStatus().getConditions().stream()
+            .filter(
+                condition ->
+                    List.of("Failed", "FailureTarget").contains(condition.getType())
+                        && Condition.TRUE.equals(condition.getStatus()))
+            .findFirst();
+    if (failed.filter(condition -> "DeadlineExceeded".equals(condition.getReason())).isPresent()) {
+      return WorkerState.timedOut();
+    }
+    if (pod.isPresent()) {
+      return of(pod.get());
+    }
+    if (failed.isPresent() || job.getStatus().getSucceeded() != null) {
+      return new WorkerState.Died(Reason.WORKER_LOST, "The worker's pod has been deleted.");
+    }
+    return age.compareTo(POD_EXPECTED_WITHIN) < 0
+        ? new WorkerState.Running()
+        : new WorkerState.Stuck(
+            Reason.NOT_STARTED,
+            "The worker's Job has no pod. 'kubectl describe job %s' says why: usually a quota, an admission rule or a missing ServiceAccount."
+                .formatted(job.getMetadata().getName()));
+  }
+
+  private static WorkerState of(Pod pod) {
+    Optional<ContainerStatus> worker =
+        pod.getStatus().getContainerStatuses().stream()
+            .filter(status -> status.getName().equals(JobBlueprint.CONTAINER))
+            .findFirst();
+    ContainerStateTerminated end =
+        worker.map(status -> status.getState().getTerminated()).orElse(null);
+    if (end != null) {
+      return of(pod, end);
+    }
+    if ("Failed".equals(pod.getStatus().getPhase())) {
+      return disrupted(pod);
+    }
+    ContainerStateWaiting waiting =
+        worker.map(status -> status.getState().getWaiting()).orElse(null);
+    if (waiting != null && waiting.getReason() != null && !STARTING.contains(waiting.getReason())) {
+      return PULL_FAILURES.contains(waiting.getReason())
+          ? new WorkerState.Stuck(
+              Reason.IMAGE_PULL_FAILED,
+              "The worker's image cannot be pulled. Check the image, and that its pull Secret is in this namespace. "
+                  + waiting.getMessage())
+          : new WorkerState.Stuck(
+              Reason.NOT_STARTED, "The worker's container cannot start: " + waiting.getMessage());
+    }
+    return pod.getStatus().getConditions().stream()
+        .filter(
+            condition ->
+                condition.getType().equals("PodScheduled")
+                    && "Unschedulable".equals(condition.getReason()))
+        .<WorkerState>map(
+            condition ->
+                new WorkerState.Stuck(
+                    Reason.UNSCHEDULABLE,
+                    "No node can take the worker. Check spec.worker in the RetentionPolicy. "
+                        + condition.getMessage()))
+        .findFirst()
+        .orElseGet(WorkerState.Running::new);
+  }
+
+  private static WorkerState of(Pod pod, ContainerStateTerminated end) {
+    String lastWords = requireNonNullElse(end.getMessage(), "");
+    // Under a tiny limit the kernel kills the runtime itself, and that counts as a failed start.
+    if ("OOMKilled".equals(end.getReason()) || lastWords.contains("OOM-killed")) {
+      return WorkerState.outOfMemory();
+    }
+    // A worker that was told to stop may report that as its own failure, which is never retried.
+    if (end.getExitCode() != 0
+        && (pod.isMarkedForDeletion() || pod.getStatus().getReason() != null)) {
+      return disrupted(pod);
+    }
+    return WorkerState.ended("exit code " + end.getExitCode(), lastWords);
+  }
+
+  private static WorkerState disrupted(Pod pod) {
+    return new WorkerState.Died(
+        Reason.WORKER_LOST,
+        "The worker's pod was stopped: "
+            + requireNonNullElse(pod.getStatus().getMessage(), "it was deleted or evicted."));
+  }
+}

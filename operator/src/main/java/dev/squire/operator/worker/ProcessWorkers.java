@@ -1,0 +1,186 @@
+package dev.squire.operator.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Reason;
+import dev.squire.api.WorkerSpec;
+import dev.squire.operator.kube.Pace;
+import dev.squire.operator.kube.Problem;
+import dev.squire.operator.storage.Destination;
+import dev.squire.store.S3Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Runs each worker as a child process. Its output goes to files, so it survives the operator. */
+public final class ProcessWorkers implements Workers {
+  private static final Set<String> INHERITED =
+      Set.of("PATH", "JAVA_HOME", "TMPDIR", "LANG", "LC_ALL", "TZ");
+  private static final Duration GRACE = Duration.ofSeconds(10);
+  private static final String REPORT = "report.json";
+  private static final String LOG = "stderr.log";
+
+  private final String launcher;
+  private final Path workDirectory;
+  private final Map<String, String> ownVariables;
+  private final Map<String, Process> children = new ConcurrentHashMap<>();
+
+  /**
+   * @param ownVariables the operator's environment
+   */
+  public ProcessWorkers(String launcher, Path workDirectory, Map<String, String> ownVariables) {
+    this.launcher = launcher;
+    this.workDirectory = workDirectory.toAbsolutePath();
+    this.ownVariables = Map.copyOf(ownVariables);
+  }
+
+  @Override
+  public void start(
+      Launch launch, List<String> arguments, Destination destination, WorkerSpec spec) {
+    Path directory = directory(launch);
+    List<String> command = new ArrayList<>(List.of(launcher));
+    command.addAll(arguments);
+    command.add("--report-file=" + directory.resolve(REPORT));
+    try {
+      Files.createDirectories(
+          directory,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .redirectOutput(directory.resolve("stdout.json").toFile())
+              .redirectError(directory.resolve(LOG).toFile());
+      builder.environment().clear();
+      builder.environment().putAll(environment(destination, directory));
+      Process child = builder.start();
+      child.getOutputStream().close();
+      children.put(launch.id(), child);
+    } catch (IOException e) {
+      throw new Problem(
+          Reason.NOT_STARTED,
+          "Could not start the worker: %s. Check the operator's settings squire.cli and squire.work-dir."
+              .formatted(e.getMessage()),
+          e);
+    }
+  }
+
+  /** The operator's own identity reaches only the workers of tables that were granted it. */
+  private Map<String, String> environment(Destination destination, Path directory)
+      throws IOException {
+    Map<String, String> variables = new HashMap<>(ownVariables);
+    variables
+        .keySet()
+        .removeIf(
+            name ->
+                !INHERITED.contains(name)
+                    && !(destination.ambient()
+                        && (name.startsWith("AWS_") || name.equals("HOME"))));
+    variables.putAll(destination.addressVariables());
+    S3Settings.Keys keys = destination.s3().keys();
+    if (keys != null) {
+      variables.put("AWS_ACCESS_KEY_ID", keys.accessKeyId());
+      variables.put("AWS_SECRET_ACCESS_KEY", keys.secretAccessKey());
+      if (keys.sessionToken() != null) {
+        variables.put("AWS_SESSION_TOKEN", keys.sessionToken());
+      }
+    }
+    String authority = destination.s3().trustedCertificates();
+    if (authority != null) {
+      variables.put(
+          "AWS_CA_BUNDLE",
+          Files.writeString(directory.resolve(Destination.CA_KEY), authority).toString());
+    }
+    return variables;
+  }
+
+  @Override
+  public WorkerState inspect(Launch launch) {
+    if (find(launch.id()).isPresent()) {
+      return new WorkerState.Running();
+    }
+    Process child = children.get(launch.id());
+    String report = read(directory(launch).resolve(REPORT));
+    return WorkerState.ended(
+        child == null ? "the operator was restarted meanwhile" : "exit code " + child.exitValue(),
+        report.isBlank() ? read(directory(launch).resolve(LOG)) : report);
+  }
+
+  @Override
+  public Duration pollInterval() {
+    return Pace.SOON;
+  }
+
+  @Override
+  public void stop(Launch launch) {
+    find(launch.id()).ifPresent(ProcessWorkers::terminate);
+  }
+
+  @Override
+  public void discard(MaintenanceRun run) {
+    String uid = run.getMetadata().getUid();
+    run.getStatus().activeAttempt().ifPresent(attempt -> stop(new Launch(run, attempt)));
+    children.keySet().removeIf(id -> id.startsWith(uid));
+    try (Stream<Path> files = Files.walk(workDirectory.resolve(uid))) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(file);
+      }
+    } catch (NoSuchFileException neverStarted) {
+      // Nothing to remove.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The worker of an earlier operator is known by its arguments, since process ids are used again.
+   */
+  private Optional<ProcessHandle> find(String id) {
+    Process child = children.get(id);
+    if (child != null) {
+      return child.isAlive() ? Optional.of(child.toHandle()) : Optional.empty();
+    }
+    return ProcessHandle.allProcesses()
+        .filter(
+            process -> process.info().commandLine().orElse("").contains(" --run-id=" + id + " "))
+        .findAny();
+  }
+
+  private static void terminate(ProcessHandle worker) {
+    worker.destroy();
+    worker
+        .onExit()
+        .completeOnTimeout(worker, GRACE.toSeconds(), TimeUnit.SECONDS)
+        .join()
+        .destroyForcibly();
+  }
+
+  private Path directory(Launch launch) {
+    return workDirectory
+        .resolve(launch.run().getMetadata().getUid())
+        .resolve("attempt-" + launch.attempt().number());
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (NoSuchFileException e) {
+      return "";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

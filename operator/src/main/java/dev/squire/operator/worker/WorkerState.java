@@ -1,0 +1,54 @@
+package dev.squire.operator.worker;
+
+import dev.squire.api.Reason;
+import dev.squire.run.RunReport;
+import java.util.Optional;
+
+/** What has become of a worker. */
+public sealed interface WorkerState {
+  /** At work, or on its way there. */
+  record Running() implements WorkerState {}
+
+  /** Cannot start for now. */
+  record Stuck(Reason reason, String message) implements WorkerState {}
+
+  /** Ended by itself, and said how. */
+  record Reported(RunReport report) implements WorkerState {}
+
+  /** Ended without saying how. */
+  record Died(Reason reason, String message) implements WorkerState {}
+
+  static Died timedOut() {
+    return new Died(
+        Reason.TIMED_OUT,
+        "The worker did not end in time, and was stopped. Raise spec.worker.timeout in the RetentionPolicy.");
+  }
+
+  static Died outOfMemory() {
+    return new Died(
+        Reason.OUT_OF_MEMORY,
+        "The worker ran out of memory. Raise spec.worker.resources.limits.memory in the RetentionPolicy.");
+  }
+
+  /**
+   * A worker that has ended.
+   *
+   * @param how a few words on its end, such as its exit code
+   * @param lastWords its report, or else the end of its output
+   */
+  static WorkerState ended(String how, String lastWords) {
+    Optional<RunReport> report =
+        RunReport.fromJson(lastWords).filter(found -> found.state() != RunReport.State.RUNNING);
+    if (report.isPresent()) {
+      return new Reported(report.get());
+    }
+    if (lastWords.contains("java.lang.OutOfMemoryError")) {
+      return outOfMemory();
+    }
+    String tail = lastWords.substring(Math.max(0, lastWords.length() - 600)).strip();
+    return new Died(
+        Reason.WORKER_LOST,
+        "The worker ended without a report (%s).%s"
+            .formatted(how, tail.isEmpty() ? "" : " Its last output: " + tail));
+  }
+}

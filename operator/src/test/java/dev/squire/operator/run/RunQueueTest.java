@@ -1,0 +1,89 @@
+package dev.squire.operator.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.MaintenanceRun;
+import dev.squire.operator.Fixtures;
+import dev.squire.operator.run.RunQueue.Ticket;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RunQueueTest {
+  private int made;
+
+  @Test
+  void aTableRunsOneOfEachKindAtATime() {
+    RunQueue queue = new RunQueue(10);
+    Ticket first = ticket("team", "docs", "Cleanup");
+    Ticket second = ticket("team", "docs", "Cleanup");
+
+    assertThat(queue.admit(first)).isTrue();
+    assertThat(queue.admit(second)).isFalse();
+    assertThat(queue.admit(ticket("team", "docs", "Compaction"))).isTrue();
+    assertThat(queue.admit(ticket("team", "images", "Cleanup"))).isTrue();
+
+    queue.leave(first.uid());
+    assertThat(queue.next()).contains(second);
+  }
+
+  @Test
+  void twoHundredTablesDueAtOnceRunInOrderUnderTheLimit() {
+    RunQueue queue = new RunQueue(8);
+    List<Ticket> all =
+        IntStream.range(0, 200).mapToObj(i -> ticket("team", "t" + i, "Cleanup")).toList();
+
+    List<Ticket> started = new ArrayList<>(all.stream().filter(queue::admit).toList());
+    assertThat(started).hasSize(8);
+    for (int i = 0; i < 192; i++) {
+      queue.leave(started.get(i).uid());
+      started.add(admitNext(queue));
+      assertThat(queue.next()).isEmpty();
+    }
+
+    assertThat(started).isEqualTo(all);
+  }
+
+  @Test
+  void aLongQueueInOneNamespaceDoesNotStarveAnother() {
+    RunQueue queue = new RunQueue(1);
+    List<Ticket> many =
+        IntStream.range(0, 5).mapToObj(i -> ticket("busy", "t" + i, "Cleanup")).toList();
+    many.forEach(queue::admit);
+    Ticket late = ticket("quiet", "t", "Cleanup");
+    queue.admit(late);
+
+    queue.leave(many.get(0).uid());
+
+    assertThat(admitNext(queue)).isEqualTo(late);
+  }
+
+  @Test
+  void theLastLeadersRunsCount() {
+    RunQueue queue = new RunQueue(10);
+    queue.restore(() -> List.of(ticket("team", "docs", "Cleanup")));
+
+    assertThat(queue.admit(ticket("team", "docs", "Cleanup"))).isFalse();
+  }
+
+  private static Ticket admitNext(RunQueue queue) {
+    Ticket next = queue.next().orElseThrow();
+    assertThat(queue.admit(next)).isTrue();
+    return next;
+  }
+
+  private Ticket ticket(String namespace, String table, String operation) {
+    made++;
+    return Ticket.of(
+        Fixtures.resource(
+            MaintenanceRun.class,
+            "run-" + made,
+            """
+        metadata: {namespace: %s, creationTimestamp: "%s"}
+        spec: {tableRef: {name: %s}, operation: %s}
+        """
+                .formatted(namespace, Instant.ofEpochSecond(made), table, operation)));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.squire.operator.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Reason;
+import dev.squire.api.WorkerSpec;
+import dev.squire.operator.Fixtures;
+import dev.squire.operator.worker.WorkerState;
+import dev.squire.run.RunReport;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class RunStatusesTest {
+  private static final Order ORDER =
+      new Order(
+          new LanceTable(), "cleanup", List.of(), false, WorkerSpec.DEFAULT, Duration.ofHours(1));
+  private static final RunReport DONE =
+      new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Done.", "{\"versionsRemoved\": 3}");
+
+  private final MaintenanceRun run =
+      Fixtures.resource(MaintenanceRun.class, "run", "status: {observedGeneration: -1}");
+  private Instant now = Instant.EPOCH;
+
+  @Test
+  void aWorkerThatDiesIsTriedThreeTimesWithBackoff() {
+    List<Long> waits = new ArrayList<>();
+    while (!run.getStatus().finished()) {
+      waits.add(Duration.between(now, step().notBefore()).toSeconds());
+      now = step().notBefore();
+      start();
+      observe(WorkerState.outOfMemory(), null);
+      assertThat(succeeded().reason()).isEqualTo("OutOfMemory");
+    }
+
+    assertThat(waits).containsExactly(0L, 10L, 40L);
+    assertThat(succeeded().status()).isEqualTo("False");
+  }
+
+  @Test
+  void aRefusalIsFinal() {
+    start();
+    observe(
+        new WorkerState.Reported(
+            new RunReport(RunReport.State.REFUSED, "Unclassified", "Upgrade.", null)),
+        null);
+
+    assertThat(run.getStatus().finished()).isTrue();
+    assertThat(succeeded())
+        .extracting(Condition::status, Condition::reason, Condition::message)
+        .containsExactly("False", "Refused", "Upgrade.");
+  }
+
+  @Test
+  void workThatWasDoneCountsEvenIfTheWorkerIsLost() {
+    start();
+    observe(new WorkerState.Died(Reason.WORKER_LOST, "Gone."), DONE);
+
+    assertThat(succeeded().holds()).isTrue();
+    assertThat(run.getStatus().result().get("versionsRemoved").asInt()).isEqualTo(3);
+  }
+
+  @Test
+  void aWorkerThatCannotStartIsNamedAtOnceAndGivenUpLater() {
+    WorkerState stuck = new WorkerState.Stuck(Reason.UNSCHEDULABLE, "No node.");
+    start();
+    observe(stuck, null);
+    assertThat(run.getStatus().failure().reason()).isEqualTo("Unschedulable");
+    assertThat(run.getStatus().activeAttempt()).isPresent();
+
+    now = now.plus(RunStatuses.START_PATIENCE).plusSeconds(1);
+    observe(stuck, null);
+    assertThat(run.getStatus().activeAttempt()).isEmpty();
+    assertThat(run.getStatus().finished()).isFalse();
+  }
+
+  @Test
+  void aWorkerShowsItsProgressUntilItsDeadline() {
+    start();
+    observe(
+        new WorkerState.Running(),
+        new RunReport(RunReport.State.RUNNING, "Running", "3 of 9", null));
+    assertThat(run.getStatus().progress()).isEqualTo("3 of 9");
+
+    now = now.plus(ORDER.timeout()).plusSeconds(1);
+    observe(new WorkerState.Running(), null);
+    assertThat(succeeded().reason()).isEqualTo("TimedOut");
+  }
+
+  private RunStatuses step() {
+    return new RunStatuses(run, now);
+  }
+
+  private void start() {
+    run.setStatus(step().started(ORDER));
+  }
+
+  private void observe(WorkerState worker, RunReport stored) {
+    run.setStatus(step().observed(run.getStatus().attempt(), worker, Optional.ofNullable(stored)));
+  }
+
+  private Condition succeeded() {
+    return run.getStatus().condition(Condition.SUCCEEDED).orElseThrow();
+  }
+}

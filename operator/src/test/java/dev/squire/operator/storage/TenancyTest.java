@@ -1,0 +1,184 @@
+package dev.squire.operator.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.squire.api.LanceTableSpec;
+import dev.squire.api.LocalRef;
+import dev.squire.api.Reason;
+import dev.squire.operator.kube.Problem;
+import dev.squire.store.S3Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TenancyTest {
+  private static final Map<String, String> KEYS =
+      Map.of("AWS_ACCESS_KEY_ID", "id\n", "AWS_SECRET_ACCESS_KEY", "hunter2\r\n");
+
+  @TempDir Path directory;
+
+  @Test
+  void aSecretIsTrimmedAndTheSpecOverridesIt() {
+    Map<String, String> secret = new HashMap<>(KEYS);
+    secret.putAll(Map.of("AWS_ENDPOINT_URL", "http://old", "AWS_REGION", "eu-west-3\n"));
+
+    Destination destination =
+        resolve(
+            "team",
+            "s3a://lake/t.lance/",
+            new LanceTableSpec.Storage(new LocalRef("lake"), "https://store.test/", null),
+            secret);
+
+    assertThat(destination.s3())
+        .isEqualTo(
+            new S3Settings(
+                URI.create("https://store.test"),
+                "eu-west-3",
+                new S3Settings.Keys("id", "hunter2", null),
+                null));
+    assertThat(destination.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aSecretWithoutKeysNeverFallsBackToTheOperatorsIdentity() {
+    assertRefused(
+        Reason.INVALID_STORAGE,
+        () ->
+            resolve(
+                "team",
+                "s3://lake/team/t.lance",
+                new LanceTableSpec.Storage(new LocalRef("lake"), null, null),
+                Map.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3://lake/team", "s3://lake/team/t.lance", "s3a://lake/team/a/b.lance/"})
+  void theOperatorsIdentityServesGrantedPrefixes(String uri) {
+    Destination destination = resolve("team", uri, storage(null), Map.of());
+
+    assertThat(destination.ambient()).isTrue();
+    assertThat(destination.s3().endpoint()).hasToString("http://own.test");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "other, s3://lake/team/t.lance",
+    "team, s3://lake/team2/t.lance",
+    "team, s3://lake",
+    "team, s3://lake2/team/t.lance"
+  })
+  void theOperatorsIdentityServesNothingElse(String namespace, String uri) {
+    assertRefused(Reason.NOT_ALLOWED, () -> resolve(namespace, uri, storage(null), Map.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3://lake/team/../other/t.lance", "s3://lake/team/%2e%2e/other/t.lance"})
+  void dotsDoNotLeadOutOfAGrant(String uri) {
+    assertRefused(Reason.INVALID_URI, () -> resolve("team", uri, storage(null), Map.of()));
+  }
+
+  @Test
+  void theOperatorsIdentityIsNeverSentToATablesEndpoint() {
+    assertRefused(
+        Reason.NOT_ALLOWED,
+        () -> resolve("team", "s3://lake/team/t.lance", storage("https://store.test"), Map.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://other.test",
+        "http://store.test",
+        "https://store.test:8443",
+        "https://store.test.other.test"
+      })
+  void anEndpointMustBeAllowedEvenWhenItComesFromTheSecret(String endpoint) {
+    Map<String, String> secret = new HashMap<>(KEYS);
+    secret.put("AWS_ENDPOINT_URL", endpoint);
+
+    assertRefused(
+        Reason.NOT_ALLOWED,
+        () ->
+            resolve(
+                "team",
+                "s3://lake/t.lance",
+                new LanceTableSpec.Storage(new LocalRef("lake"), null, null),
+                secret));
+  }
+
+  @Test
+  void localTablesStayInsideTheRoots() throws IOException {
+    Path root = Files.createDirectory(directory.resolve("root"));
+    Path outside = Files.createDirectory(directory.resolve("root-sibling"));
+    Files.createSymbolicLink(root.resolve("out"), outside);
+    Files.createSymbolicLink(root.resolve("dangling"), outside.resolve("later"));
+
+    for (String uri :
+        List.of(
+            outside + "/t.lance",
+            root + "/../root-sibling/t.lance",
+            "file://" + root + "/out/t.lance",
+            root + "/dangling")) {
+      assertRefused(Reason.NOT_ALLOWED, () -> resolve("team", uri, storage(null), Map.of()));
+    }
+  }
+
+  @Test
+  void everySpellingOfATableHasOneLocation() throws IOException {
+    Path table = Files.createDirectories(directory.resolve("root/t.lance"));
+    Path link = Files.createSymbolicLink(directory.resolve("root/alias"), table);
+    Function<String, String> s3 =
+        endpoint ->
+            resolve(
+                    "team",
+                    "s3://lake/t.lance",
+                    new LanceTableSpec.Storage(new LocalRef("lake"), endpoint, null),
+                    KEYS)
+                .location();
+
+    assertThat(
+            Stream.of("file://" + table + "/", table.toString(), link.toString())
+                .map(uri -> resolve("team", uri, storage(null), Map.of()).location())
+                .distinct())
+        .hasSize(1);
+    assertThat(s3.apply("https://STORE.test:443/"))
+        .isEqualTo(s3.apply("https://store.test"))
+        .isNotEqualTo(s3.apply(null));
+  }
+
+  private Destination resolve(
+      String namespace, String uri, LanceTableSpec.Storage storage, Map<String, String> secret) {
+    Tenancy tenancy =
+        Tenancy.of(
+            List.of(directory.resolve("root")),
+            List.of("https://store.test"),
+            List.of("team=s3://lake/team/"),
+            Map.of("AWS_ENDPOINT_URL", "http://own.test"));
+    return tenancy.resolve(
+        namespace,
+        new LanceTableSpec(uri, null, storage, List.of(), true, List.of(), false),
+        name -> secret);
+  }
+
+  private static LanceTableSpec.Storage storage(String endpoint) {
+    return new LanceTableSpec.Storage(null, endpoint, null);
+  }
+
+  private static void assertRefused(Reason reason, Runnable attempt) {
+    assertThatThrownBy(attempt::run)
+        .isInstanceOfSatisfying(
+            Problem.class, problem -> assertThat(problem.reason()).isEqualTo(reason));
+  }
+}

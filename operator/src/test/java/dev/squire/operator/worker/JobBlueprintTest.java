@@ -1,0 +1,130 @@
+package dev.squire.operator.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
+import dev.squire.api.WorkerSpec;
+import dev.squire.operator.Fixtures;
+import dev.squire.operator.storage.Destination;
+import dev.squire.store.S3Settings;
+import dev.squire.store.TableUri;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JobBlueprintTest {
+  private static final Destination S3 =
+      new Destination(
+          TableUri.parse("s3://lake/t.lance"),
+          new S3Settings(
+              null, null, new S3Settings.Keys("the-id", "the-key", "the-token"), "the-ca"),
+          "lake");
+
+  @TempDir Path directory;
+
+  @Test
+  void credentialsAreGivenByReferenceAndThereIsNoApiToken() throws IOException {
+    Job job = job("run", S3, "{}", "cleanup");
+
+    assertThat(Fixtures.JSON.asJson(job))
+        .doesNotContain("the-id", "the-key", "the-token", "the-ca")
+        .contains("secretKeyRef", "AWS_CA_BUNDLE");
+    assertThat(pod(job).getAutomountServiceAccountToken()).isFalse();
+  }
+
+  @Test
+  void aUriCannotQuoteAVariable() throws IOException {
+    Job job = job("run", S3, "{}", "s3://lake/$(AWS_SECRET_ACCESS_KEY)");
+
+    assertThat(pod(job).getContainers().get(0).getArgs())
+        .contains("s3://lake/$$(AWS_SECRET_ACCESS_KEY)");
+  }
+
+  @Test
+  void onlyTheFileRootThatHoldsTheTableIsMounted() throws IOException {
+    Destination local =
+        new Destination(
+            TableUri.parse("/lake2/t.lance"), new S3Settings(null, null, null, null), null);
+
+    assertThat(pod(job("run", local, "{}", "cleanup")).getVolumes())
+        .extracting(Volume::getName)
+        .containsExactly("two", "tmp");
+    assertThat(pod(job("run", S3, "{}", "cleanup")).getVolumes())
+        .extracting(Volume::getName)
+        .containsExactly("tmp", "ca");
+  }
+
+  @Test
+  void thePolicyShapesThePodButNotOurLabels() throws IOException {
+    Job job =
+        job(
+            "run",
+            S3,
+            """
+        serviceAccountName: lake
+        nodeSelector: {pool: batch}
+        tolerations: [{key: spot, operator: Exists}]
+        affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}
+        labels: {team: search, squire.dev/table: other}
+        annotations: {cost: low}
+        resources: {limits: {memory: 3Gi}}
+        """,
+            "cleanup");
+
+    assertThat(Fixtures.JSON.asJson(job.getSpec().getTemplate()))
+        .contains(
+            "\"serviceAccountName\":\"lake\"",
+            "\"pool\":\"batch\"",
+            "\"key\":\"spot\"",
+            "\"topologyKey\":\"zone\"",
+            "\"team\":\"search\"",
+            "\"cost\":\"low\"",
+            "\"memory\":\"3Gi\"",
+            "\"squire.dev/table\":\"docs\"");
+  }
+
+  @Test
+  void aLongRunNameMakesAValidJobName() throws IOException {
+    assertThat(job("a.b".repeat(80), S3, "{}", "cleanup").getMetadata().getName())
+        .matches("[a-z0-9-]{1,63}");
+  }
+
+  private Job job(String name, Destination destination, String worker, String argument)
+      throws IOException {
+    Path template =
+        Files.writeString(
+            directory.resolve("worker.yaml"),
+            """
+        spec:
+          containers: [{volumeMounts: [{name: one, mountPath: /lake}, {name: two, mountPath: /lake2}]}]
+          volumes: [{name: one, emptyDir: {}}, {name: two, emptyDir: {}}]
+        """);
+    MaintenanceRun run =
+        Fixtures.resource(
+            MaintenanceRun.class, name, "spec: {tableRef: {name: docs}, operation: Cleanup}");
+    Launch launch =
+        new Launch(
+            run,
+            new MaintenanceRunStatus.Attempt(
+                1, Instant.EPOCH, Instant.ofEpochSecond(60), false, true));
+    return JobBlueprint.of("squire", Optional.of(template), Fixtures.JSON)
+        .job(
+            launch,
+            List.of(argument),
+            destination,
+            Fixtures.JSON.unmarshal(worker, WorkerSpec.class));
+  }
+
+  private static PodSpec pod(Job job) {
+    return job.getSpec().getTemplate().getSpec();
+  }
+}

@@ -1,0 +1,59 @@
+package dev.squire.operator.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Reason;
+import dev.squire.operator.Fixtures;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.time.Duration;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The states that are hard to bring about on a real node. The node tests cover the others. */
+class JobDiagnosisTest {
+  private static final Job ACTIVE = Fixtures.resource(Job.class, "job", "status: {}");
+
+  @Test
+  void aJobWithoutAPodIsGivenAMoment() {
+    assertThat(JobDiagnosis.of(ACTIVE, Optional.empty(), Duration.ofSeconds(1)))
+        .isInstanceOf(WorkerState.Running.class);
+    assertThat(JobDiagnosis.of(ACTIVE, Optional.empty(), Duration.ofMinutes(1)))
+        .isInstanceOfSatisfying(
+            WorkerState.Stuck.class,
+            stuck -> assertThat(stuck.reason()).isEqualTo(Reason.NOT_STARTED));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      OUT_OF_MEMORY | {exitCode: 3, message: "Terminating due to java.lang.OutOfMemoryError: Java heap space"}
+      WORKER_LOST   | {exitCode: 134, message: "thread panicked"}
+      """)
+  void anEndWithoutAReportIsNamed(Reason reason, String terminated) {
+    assertThat(
+            diagnose(
+                "{containerStatuses: [{name: worker, state: {terminated: " + terminated + "}}]}"))
+        .isInstanceOfSatisfying(
+            WorkerState.Died.class, died -> assertThat(died.reason()).isEqualTo(reason));
+  }
+
+  @Test
+  void anEvictionIsQuoted() {
+    assertThat(diagnose("{phase: Failed, reason: Evicted, message: The node was low on disk.}"))
+        .isEqualTo(
+            new WorkerState.Died(
+                Reason.WORKER_LOST, "The worker's pod was stopped: The node was low on disk."));
+  }
+
+  private static WorkerState diagnose(String podStatus) {
+    return JobDiagnosis.of(
+        ACTIVE,
+        Optional.of(Fixtures.resource(Pod.class, "pod", "status: " + podStatus)),
+        Duration.ZERO);
+  }
+}
