@@ -12,11 +12,51 @@
   <name>Squire end-to-end tests</name>
   <description>Tests across modules, against real servers and real Lance.</description>
 
+  <properties>
+    <!-- Tests tagged "node" need a cluster that runs pods. dev/test-node runs them. -->
+    <test.groups>!node</test.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.squire</groupId>
       <artifactId>squire-cli</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- The tests start the packaged operator, so this only makes Maven build it first. -->
+      <groupId>dev.squire</groupId>
+      <artifactId>squire-operator</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.squire</groupId>
+      <artifactId>squire-crds</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-vertx</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -56,6 +96,7 @@
           <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Djdk.httpclient.allowRestrictedHeaders=host</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <groups>${test.groups}</groups>
           <systemPropertyVariables>
             <squire.root>${project.basedir}/..</squire.root>
           </systemPropertyVariables>

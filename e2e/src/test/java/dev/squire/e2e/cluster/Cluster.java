@@ -1,0 +1,66 @@
+package dev.squire.e2e.cluster;
+
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Ended;
+import dev.squire.e2e.support.Tools;
+import dev.squire.time.Time;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** A Kubernetes cluster, with an administrator's access. */
+public record Cluster(Path kubeconfig, KubernetesClient client) {
+  /** How long anything may take on a busy machine. No test asserts a speed. */
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  public static Cluster at(Path kubeconfig) {
+    return new Cluster(
+        kubeconfig,
+        new KubernetesClientBuilder()
+            .withConfig(Config.fromKubeconfig(kubeconfig.toFile()))
+            .build());
+  }
+
+  public static ConditionFactory eventually() {
+    return Awaitility.await()
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200))
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions();
+  }
+
+  /** Checks that something stays true. */
+  public static void throughout(Duration duration, Runnable assertion) {
+    long end = System.nanoTime() + duration.toNanos();
+    do {
+      assertion.run();
+      Time.SYSTEM.sleep(Duration.ofMillis(200));
+    } while (System.nanoTime() < end);
+  }
+
+  public Tenant newTenant() {
+    return new Tenant(this, "test-" + UUID.randomUUID().toString().substring(0, 8));
+  }
+
+  public Ended kubectl(String... arguments) {
+    return run(Tools.prefix("servers").resolve("bin/kubectl"), arguments);
+  }
+
+  public Ended run(Path program, String... arguments) {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList());
+    builder.environment().put("KUBECONFIG", kubeconfig.toString());
+    builder
+        .environment()
+        .put("KUBECACHEDIR", Tools.ROOT.resolve("e2e/target/kubectl-cache").toString());
+    return Child.start(builder).await(PATIENCE.multipliedBy(2));
+  }
+}

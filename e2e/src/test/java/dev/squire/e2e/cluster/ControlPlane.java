@@ -1,0 +1,62 @@
+package dev.squire.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Tools;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A real API server without a node. It ends with the tests at the latest. */
+final class ControlPlane implements AutoCloseable {
+  private static ControlPlane shared;
+
+  private final Path directory = Tools.scratch("control-plane");
+  private final Child script;
+  private final Cluster cluster;
+
+  ControlPlane() {
+    Tools.prefix("servers");
+    script =
+        Child.start(
+            new ProcessBuilder(
+                Tools.ROOT.resolve("dev/control-plane").toString(), directory.toString()));
+    Cluster.eventually().until(() -> script.out().contains("ready") || !script.process().isAlive());
+    assertThat(script.out()).as(script.err()).contains("ready");
+    cluster = Cluster.at(directory.resolve("kubeconfig"));
+  }
+
+  /** A cluster with an operator that watches every namespace. */
+  static synchronized ControlPlane shared() {
+    if (shared == null) {
+      shared = new ControlPlane();
+      shared.operator = new Operator(shared.cluster, Map.of());
+    }
+    return shared;
+  }
+
+  private Operator operator;
+
+  Operator operator() {
+    return operator;
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  /** Sends the API server a signal such as {@code STOP}. */
+  void signalApiServer(String name) {
+    Child.start(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " $(cat apiserver.pid)")
+                .directory(directory.toFile()))
+        .await(Cluster.PATIENCE)
+        .succeeded();
+  }
+
+  @Override
+  public void close() {
+    cluster.client().close();
+    script.close();
+  }
+}

@@ -1,0 +1,324 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static dev.squire.e2e.cluster.Cluster.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.Environment;
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.LanceTableStatus;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.ledger.Announcement;
+import dev.squire.ledger.Ledger;
+import dev.squire.pin.Pin;
+import dev.squire.store.ObjectStore;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+
+class LeasesIT {
+  private final Cluster cluster = ControlPlane.shared().cluster();
+
+  @ConcurrentTest
+  void aLeasedVersionSurvivesCleanupUntilItsLeaseIsDeleted() {
+    LanceData data = Tables.withVersions(4);
+    List<String> rows = data.atVersion(2).read();
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.create(ReaderLease.class, "reader", "tableRef: {name: t}, version: 2");
+    tenant
+        .kubectl("wait", "--for=condition=Ready", "readerlease/reader", "--timeout=2m")
+        .succeeded();
+
+    MaintenanceRun run = tenant.run("Cleanup");
+
+    assertThat(run.getStatus().result().get("versionsRemoved").asInt()).isEqualTo(2);
+    assertThat(data.place().versions()).containsExactly(2L, 4L);
+    assertThat(data.atVersion(2).read()).isEqualTo(rows);
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(tenant.get(LanceTable.class, "t").getStatus())
+                    .extracting(
+                        LanceTableStatus::latestVersion,
+                        LanceTableStatus::versionCount,
+                        LanceTableStatus::rowCount,
+                        LanceTableStatus::activeLeases)
+                    .containsExactly(4L, 2L, 10L, 1L));
+
+    tenant.resource(ReaderLease.class, "reader").delete();
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(4L);
+  }
+
+  @ConcurrentTest
+  void headTagAndTimeAreResolvedOnce() {
+    LanceData data = Tables.withVersions(2).tag("prod").overwrite(0, 3);
+    Instant then = Instant.now();
+    data.overwrite(0, 4);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+
+    assertThat(tenant.lease("tag", "tag: prod").getStatus().version()).isEqualTo(2);
+    assertThat(
+            tenant
+                .lease("time", "asOf: '" + then.atOffset(ZoneOffset.ofHours(9)) + "'")
+                .getStatus()
+                .version())
+        .isEqualTo(3);
+    assertThat(tenant.lease("head", "").getStatus().version()).isEqualTo(4);
+
+    data.overwrite(0, 5);
+    tenant.renew("head", Instant.now());
+    tenant.kubectl("wait", "--for=condition=Ready", "readerlease/head", "--timeout=2m").succeeded();
+    assertThat(tenant.get(ReaderLease.class, "head").getStatus().version()).isEqualTo(4);
+  }
+
+  @ConcurrentTest
+  void aWritersLeaseKeepsEveryLaterVersion() {
+    LanceData data = Tables.withVersions(4);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.lease("writer", "version: 2, retain: VersionAndLater");
+
+    tenant.run("Cleanup");
+
+    assertThat(data.place().versions()).containsExactly(2L, 3L, 4L);
+  }
+
+  @ConcurrentTest
+  void aReaderWhoseClockIsYearsOffKeepsItsLeaseByRenewingAndLosesItByStopping() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    Map<String, Duration> offsets =
+        Map.of("behind", Duration.ofDays(-3650), "ahead", Duration.ofDays(3650));
+    offsets.forEach(
+        (name, offset) ->
+            tenant.lease(name, "version: 1, renewTime: '" + Instant.now().plus(offset) + "'"));
+    List<Pin> pins = Tables.pins(data);
+    offsets
+        .keySet()
+        .forEach(name -> tenant.edit(ReaderLease.class, name, "leaseDurationSeconds: 6"));
+
+    throughout(
+        Duration.ofSeconds(15),
+        () -> offsets.forEach((name, offset) -> tenant.renew(name, Instant.now().plus(offset))));
+
+    assertThat(Tables.pins(data)).hasSize(2).containsExactlyInAnyOrderElementsOf(pins);
+    offsets.keySet().forEach(name -> tenant.await(ReaderLease.class, name, Reason.EXPIRED));
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+  }
+
+  @ConcurrentTest
+  void aLateRenewalGetsTheSameVersionIfItIsStillThere() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.lease("reader", "");
+    expire(tenant, "reader");
+    data.overwrite(0, 1);
+
+    tenant.edit(ReaderLease.class, "reader", "leaseDurationSeconds: 300");
+    assertThat(tenant.await(ReaderLease.class, "reader", Reason.GRANTED).getStatus().version())
+        .isEqualTo(2);
+
+    expire(tenant, "reader");
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+    tenant.run("Cleanup");
+    tenant.edit(ReaderLease.class, "reader", "leaseDurationSeconds: 300");
+    tenant.await(ReaderLease.class, "reader", Reason.VERSION_GONE);
+    assertThat(Tables.pinned(data)).isEmpty();
+  }
+
+  @ConcurrentTest
+  void aMoveThatFailsKeepsTheOldVersionUntilTheNewOneIsThere() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.lease("reader", "version: 1");
+
+    tenant.edit(ReaderLease.class, "reader", "version: 3");
+    assertThat(tenant.message(ReaderLease.class, "reader", Reason.VERSION_GONE))
+        .contains("The pin on version 1 stays");
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(1L, 2L);
+
+    data.overwrite(0, 1);
+    assertThat(tenant.await(ReaderLease.class, "reader", Reason.GRANTED).getStatus().version())
+        .isEqualTo(3);
+    eventually().untilAsserted(() -> assertThat(Tables.pinned(data)).containsExactly(3L));
+  }
+
+  @ConcurrentTest
+  void aLeaseWaitsForACleanupThatHasAnnouncedItsVersion() {
+    LanceData data = Tables.withVersions(3);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    try (ObjectStore store = data.place().open()) {
+      Table table = new Table(store, Environment.system());
+      Announcement cleanup = new Announcement(table, new Ledger(table).establish(), "stalled");
+      cleanup.write(table.versions(VersionId.MAIN).subList(0, 1));
+
+      tenant.create(ReaderLease.class, "reader", "tableRef: {name: t}, version: 1");
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(tenant.message(ReaderLease.class, "reader", Reason.PENDING))
+                      .contains("announced"));
+      List<Pin> placed = Tables.pins(data);
+      throughout(
+          Duration.ofSeconds(5), () -> assertThat(Tables.pins(data)).hasSize(1).isEqualTo(placed));
+
+      cleanup.withdraw();
+      assertThat(tenant.await(ReaderLease.class, "reader", Reason.GRANTED).getStatus().pin())
+          .contains(placed.get(0).key());
+    }
+  }
+
+  @ConcurrentTest
+  void aPinThatSomeoneReleasesIsPlacedAgain() {
+    LanceData data = Tables.withVersions(2);
+    Tables.tenantOf(cluster, data).lease("reader", "version: 1");
+    Pin first = Tables.pins(data).get(0);
+
+    Squire.run("pins", data.place(), "--release", first.id()).succeeded();
+
+    eventually()
+        .untilAsserted(() -> assertThat(Tables.pins(data)).singleElement().isNotEqualTo(first));
+  }
+
+  @ConcurrentTest
+  void aVersionThatOthersRemoveIsLostForGood() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(LanceTable.class, "t", "tagLeasedVersions: false");
+    tenant.lease("reader", "version: 1");
+
+    data.cleanup();
+
+    tenant.await(ReaderLease.class, "reader", Reason.LOST);
+    tenant.edit(ReaderLease.class, "reader", "version: 2");
+    tenant.await(ReaderLease.class, "reader", Reason.LOST);
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+  }
+
+  @ConcurrentTest
+  void aTableMadeAgainLosesItsLeases() throws IOException {
+    LanceData data = Tables.withVersions(Place.onDisk(), 2);
+    Place other = Tables.withVersions(Place.onDisk(), 2).place();
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.lease("reader", "version: 1");
+
+    Files.move(data.place().path(), data.place().sibling("dropped").path());
+    Files.move(other.path(), data.place().path());
+
+    tenant.await(ReaderLease.class, "reader", Reason.LOST);
+  }
+
+  @ConcurrentTest
+  void aLeasedVersionSurvivesAWritersAutoCleanupAndTheTableWarns() {
+    LanceData data = Tables.withVersions(2);
+    List<String> rows = data.atVersion(1).read();
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.await(LanceTable.class, "t", Reason.AUTO_CLEANUP_OFF);
+    tenant.lease("reader", "version: 1");
+
+    Lance.V7
+        .at(data.place())
+        .config(Map.of("lance.auto_cleanup.interval", "1", "lance.auto_cleanup.older_than", "0s"));
+    data.appendOneByOne(1000, 3);
+
+    assertThat(data.atVersion(1).read()).isEqualTo(rows);
+    assertThat(
+            tenant
+                .await(LanceTable.class, "t", Reason.AUTO_CLEANUP_ON)
+                .getStatus()
+                .holds(Condition.RIVAL_CLEANER))
+        .isTrue();
+    assertThat(tenant.warning("t", Reason.AUTO_CLEANUP_ON)).contains("lance.auto_cleanup.interval");
+
+    tenant.resource(ReaderLease.class, "reader").delete();
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+    data.appendOneByOne(2000, 2);
+    assertThat(data.place().versions())
+        .as("without the lease, the writer's cleanup")
+        .doesNotContain(1L);
+  }
+
+  @ConcurrentTest
+  void aLeaseFollowsAStandardLease() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    Runnable renew =
+        () ->
+            tenant.edit(
+                Lease.class,
+                "leader",
+                "leaseDurationSeconds: 6, renewTime: '"
+                    + DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'")
+                        .format(Instant.now().atOffset(ZoneOffset.UTC))
+                    + "'");
+    tenant.create(Lease.class, "leader", "leaseDurationSeconds: 30");
+    tenant.lease("reader", "version: 1, leaseRef: {name: leader}");
+    List<Pin> pins = Tables.pins(data);
+
+    throughout(Duration.ofSeconds(15), renew);
+    assertThat(Tables.pins(data)).isEqualTo(pins);
+
+    tenant.await(ReaderLease.class, "reader", Reason.EXPIRED);
+    renew.run();
+    tenant.await(ReaderLease.class, "reader", Reason.GRANTED);
+  }
+
+  @ConcurrentTest
+  void aFixedHoldLastsUntilItsTimeAndIsNotDeleted() {
+    Tenant tenant = Tables.tenantOf(cluster, Tables.withVersions(1));
+    tenant.lease("hold", "leaseDurationSeconds: 1, expiresAt: '2099-01-01T00:00:00Z'");
+    throughout(
+        Duration.ofSeconds(3),
+        () ->
+            assertThat(tenant.get(ReaderLease.class, "hold").getStatus().holds(Condition.READY))
+                .isTrue());
+
+    Instant end = Instant.now().plusSeconds(3);
+    tenant.edit(ReaderLease.class, "hold", "expiresAt: '" + end + "'");
+
+    tenant.await(ReaderLease.class, "hold", Reason.EXPIRED);
+    assertThat(Instant.now()).isAfter(end);
+  }
+
+  @ConcurrentTest
+  void anotherNamespaceNeedsTheTablesConsent() {
+    LanceData data = Tables.withVersions(2);
+    Tenant owner = Tables.tenantOf(cluster, data);
+    Tenant guest = cluster.newTenant();
+    guest.create(
+        ReaderLease.class,
+        "reader",
+        "tableRef: {name: t, namespace: " + owner.namespace() + "}, version: 1");
+    assertThat(guest.message(ReaderLease.class, "reader", Reason.TABLE_NOT_READY))
+        .contains("leaseNamespaces");
+    assertThat(Tables.pinned(data)).isEmpty();
+
+    owner.edit(LanceTable.class, "t", "leaseNamespaces: [" + guest.namespace() + "]");
+    guest.await(ReaderLease.class, "reader", Reason.GRANTED);
+    owner.run("Cleanup");
+
+    assertThat(data.place().versions()).containsExactly(1L, 2L);
+  }
+
+  private static void expire(Tenant tenant, String lease) {
+    tenant.edit(ReaderLease.class, lease, "leaseDurationSeconds: 1");
+    tenant.await(ReaderLease.class, lease, Reason.EXPIRED);
+  }
+}

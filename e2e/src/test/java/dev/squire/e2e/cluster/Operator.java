@@ -1,0 +1,87 @@
+package dev.squire.e2e.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Squire;
+import dev.squire.e2e.support.Tools;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The packaged operator as a process, with the process executor. */
+final class Operator implements AutoCloseable {
+  private final ProcessBuilder builder;
+  private final int port = Tools.freePort();
+  private Child process;
+
+  /**
+   * Its own environment has working credentials, which no table may borrow unless it is granted
+   * them.
+   */
+  Operator(Cluster cluster, Map<String, String> settings) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Xmx256m",
+                "-Dquarkus.http.port=" + port,
+                "-Dsquire.executor=process",
+                "-Dsquire.cli=" + Squire.LAUNCHER,
+                "-Dsquire.work-dir=" + Tools.scratch("runs"),
+                "-Dsquire.file-roots=" + Tools.scratch("root").getParent(),
+                "-Dsquire.identity-grants=trusted=s3://" + Minio.BUCKET,
+                "-Dsquire.observe-interval=2s"));
+    settings.forEach((name, value) -> command.add("-Dsquire." + name + "=" + value));
+    command.addAll(
+        List.of(
+            "-jar", Tools.ROOT.resolve("operator/target/quarkus-app/quarkus-run.jar").toString()));
+    builder = Tools.isolated(new ProcessBuilder(command));
+    builder.environment().putAll(Minio.get().variables());
+    builder.environment().put("KUBECONFIG", cluster.kubeconfig().toString());
+    builder.environment().remove("KUBERNETES_SERVICE_HOST");
+    start();
+  }
+
+  void start() {
+    process = Child.start(builder);
+    Cluster.eventually()
+        .until(() -> process.out().contains("Listening on") || !process.process().isAlive());
+    assertThat(get("/q/health/ready")).as(log()).contains("UP").doesNotContain("DOWN");
+  }
+
+  /** Kills the operator and leaves its workers running. */
+  void crash() {
+    process.process().destroyForcibly().onExit().join();
+  }
+
+  void signal(String name) {
+    process.signal(name);
+  }
+
+  String log() {
+    return process.out() + process.err();
+  }
+
+  String get(String path) {
+    try (InputStream body = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+      return new String(body.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(log(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+}

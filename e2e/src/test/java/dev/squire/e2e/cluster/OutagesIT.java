@@ -1,0 +1,120 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static dev.squire.e2e.cluster.Cluster.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.support.LanceData;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** Each test has an API server and an operator of its own, since it takes one of them away. */
+class OutagesIT {
+  private static final Duration TTL = Duration.ofSeconds(10);
+
+  private final ControlPlane controlPlane = new ControlPlane();
+  private final Tenant tenant = controlPlane.cluster().newTenant();
+  private final Operator operator =
+      new Operator(controlPlane.cluster(), Map.of("namespaces", tenant.namespace()));
+  private final LanceData data = Tables.withVersions(3);
+
+  @BeforeEach
+  void adoptTheTable() {
+    Tables.adopt(tenant, data);
+  }
+
+  @AfterEach
+  void stop() {
+    operator.close();
+    controlPlane.close();
+  }
+
+  @ConcurrentTest
+  void aRestartExpiresNothingEarlyRevivesNothingAndTidiesStrays() {
+    tenant.lease("deleted", "version: 3");
+    tenant.lease("dead", "version: 2");
+    tenant.edit(ReaderLease.class, "dead", "leaseDurationSeconds: 1");
+    String expired =
+        tenant.await(ReaderLease.class, "dead", Reason.EXPIRED).getMetadata().getResourceVersion();
+    tenant.lease("reader", "version: 1, leaseDurationSeconds: " + TTL.toSeconds());
+
+    operator.crash();
+    tenant.resource(ReaderLease.class, "deleted").delete();
+    throughout(TTL, () -> assertThat(Tables.pinned(data)).contains(1L, 3L));
+    Instant back = Instant.now();
+    operator.start();
+
+    assertExpiresNoEarlierThanADurationAfter(back);
+    assertThat(tenant.get(ReaderLease.class, "dead").getMetadata().getResourceVersion())
+        .isEqualTo(expired);
+  }
+
+  @ConcurrentTest
+  void neitherTheApiServersAbsenceNorAPauseOfTheOperatorAgesALease() {
+    tenant.lease("reader", "version: 1, leaseDurationSeconds: " + TTL.toSeconds());
+    assertSurvives(controlPlane::signalApiServer);
+
+    tenant.renew("reader", Instant.now());
+    tenant.await(ReaderLease.class, "reader", Reason.GRANTED);
+    assertSurvives(operator::signal);
+  }
+
+  @ConcurrentTest
+  void aSlotRunsOnceAcrossRestartsAndItsWorkerIsFoundAgain() {
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly', settle: 20s}");
+    Schedules.rewind(tenant);
+    String uid = Schedules.awaitSettling(tenant, Schedules.thisYearsRun()).getMetadata().getUid();
+
+    operator.crash();
+    Schedules.rewind(tenant); // As if the crash had come between making the run and recording that.
+    operator.start();
+
+    MaintenanceRun run =
+        tenant.await(MaintenanceRun.class, Schedules.thisYearsRun(), Reason.COMPLETED);
+    assertThat(run.getMetadata().getUid()).isEqualTo(uid);
+    assertThat(run.getStatus().attempt().number()).isEqualTo(1);
+    assertThat(run.getStatus().result().get("versionsRemoved").asInt()).isEqualTo(2);
+    eventually()
+        .until(
+            () ->
+                tenant
+                    .get(LanceTable.class, "t")
+                    .getStatus()
+                    .cleanup()
+                    .nextRunTime()
+                    .isAfter(Instant.now()));
+
+    operator.crash();
+    tenant.resource(MaintenanceRun.class, Schedules.thisYearsRun()).delete();
+    operator.start();
+    throughout(
+        Duration.ofSeconds(5), () -> assertThat(tenant.list(MaintenanceRun.class)).isEmpty());
+  }
+
+  private void assertSurvives(Consumer<String> signal) {
+    signal.accept("STOP");
+    throughout(TTL.plusSeconds(2), () -> assertThat(Tables.pinned(data)).contains(1L));
+    Instant back = Instant.now();
+    signal.accept("CONT");
+    assertExpiresNoEarlierThanADurationAfter(back);
+  }
+
+  private void assertExpiresNoEarlierThanADurationAfter(Instant back) {
+    Condition expiry =
+        tenant.await(ReaderLease.class, "reader", Reason.EXPIRED).getStatus().conditions().get(0);
+    assertThat(expiry.lastTransitionTime())
+        .isAfterOrEqualTo(back.plus(TTL).truncatedTo(ChronoUnit.SECONDS));
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+  }
+}

@@ -1,0 +1,52 @@
+package dev.squire.e2e.cluster;
+
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
+import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pin;
+import dev.squire.pin.Pins;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Real tables for the operator to look after. */
+final class Tables {
+  private Tables() {}
+
+  /**
+   * A table on MinIO in which each version overwrites the last, so that each has a file of its own.
+   */
+  static LanceData withVersions(int count) {
+    return withVersions(Place.onMinio(), count);
+  }
+
+  static LanceData withVersions(Place place, int count) {
+    LanceData data = Lance.V13.create(place, 10);
+    IntStream.range(1, count).forEach(version -> data.overwrite(version * 100, 10));
+    return data;
+  }
+
+  /** The versions that have a pin. */
+  static List<Long> pinned(LanceData data) {
+    return pins(data).stream().map(pin -> pin.version().number()).sorted().toList();
+  }
+
+  static List<Pin> pins(LanceData data) {
+    return data.place().with(table -> new Pins(table).list().stream().map(ListedPin::pin).toList());
+  }
+
+  /**
+   * A new namespace in which the table is {@code t}, under a policy that cleans at once when asked
+   * to.
+   */
+  static Tenant tenantOf(Cluster cluster, LanceData data) {
+    return adopt(cluster.newTenant(), data);
+  }
+
+  static Tenant adopt(Tenant tenant, LanceData data) {
+    tenant.secret(Minio.get().variables());
+    tenant.maintainedTable(data.place(), "cleanup: {" + Tenant.CLEANUP_NOW + "}, compaction: {}");
+    return tenant;
+  }
+}

@@ -1,0 +1,237 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.api.Status;
+import dev.squire.e2e.support.Ended;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+
+/**
+ * One namespace, used as its owner would. Specs are written in YAML's flow style, without the outer
+ * braces.
+ */
+public final class Tenant {
+  /** A cleanup section that keeps only what it must, and does not wait. */
+  public static final String CLEANUP_NOW = "keep: {within: 0s}, settle: 0s, allowUnsafe: true";
+
+  private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+  private final Cluster cluster;
+  private final String namespace;
+  private final AtomicInteger runs = new AtomicInteger();
+
+  /** Makes the namespace, at the restricted Pod Security level. */
+  public Tenant(Cluster cluster, String namespace) {
+    this.cluster = cluster;
+    this.namespace = namespace;
+    cluster
+        .client()
+        .resource(
+            new NamespaceBuilder()
+                .withNewMetadata()
+                .withName(namespace)
+                .addToLabels("pod-security.kubernetes.io/enforce", "restricted")
+                .endMetadata()
+                .build())
+        .create();
+    eventually()
+        .until(
+            () ->
+                cluster.client().serviceAccounts().inNamespace(namespace).withName("default").get()
+                    != null);
+  }
+
+  public String namespace() {
+    return namespace;
+  }
+
+  public Ended kubectl(String... arguments) {
+    return cluster.kubectl(
+        Stream.concat(Stream.of("--namespace", namespace), Stream.of(arguments))
+            .toArray(String[]::new));
+  }
+
+  public void create(Class<? extends HasMetadata> kind, String name, String spec) {
+    create(
+        "{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s}}"
+            .formatted(HasMetadata.getApiVersion(kind), HasMetadata.getKind(kind), name, spec));
+  }
+
+  public void create(String manifest) {
+    GenericKubernetesResource resource =
+        YAML.unmarshal("---\n" + manifest, GenericKubernetesResource.class);
+    cluster
+        .client()
+        .genericKubernetesResources(resource.getApiVersion(), resource.getKind())
+        .inNamespace(namespace)
+        .resource(resource)
+        .fieldValidation(FieldValidateable.Validation.STRICT)
+        .create();
+  }
+
+  /** Merges into the spec; a null removes a field. */
+  public void edit(Class<? extends HasMetadata> kind, String name, String spec) {
+    resource(kind, name)
+        .patch(PatchContext.of(PatchType.JSON_MERGE), json("{spec: {" + spec + "}}"));
+  }
+
+  public void editStatus(Class<? extends HasMetadata> kind, String name, String status) {
+    resource(kind, name)
+        .subresource("status")
+        .patch(PatchContext.of(PatchType.JSON_MERGE), json("{status: {" + status + "}}"));
+  }
+
+  public <R extends HasMetadata> Resource<R> resource(Class<R> kind, String name) {
+    return cluster.client().resources(kind).inNamespace(namespace).withName(name);
+  }
+
+  public <R extends HasMetadata> R get(Class<R> kind, String name) {
+    return resource(kind, name).get();
+  }
+
+  public <R extends HasMetadata> List<R> list(Class<R> kind) {
+    return cluster.client().resources(kind).inNamespace(namespace).list().getItems();
+  }
+
+  /** Makes or replaces the Secret {@code lake}. */
+  public void secret(Map<String, String> values) {
+    Map<String, String> data = new HashMap<>();
+    values.forEach(
+        (key, value) -> data.put(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8))));
+    cluster
+        .client()
+        .resource(
+            new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName("lake")
+                .endMetadata()
+                .withData(data)
+                .build())
+        .forceConflicts()
+        .serverSideApply();
+  }
+
+  /** Makes a LanceTable that uses the Secret {@code lake}. */
+  public void table(String name, Object uri, String moreSpec) {
+    create(
+        LanceTable.class,
+        name,
+        "uri: '%s', storage: {secretRef: {name: lake}}, %s".formatted(uri, moreSpec));
+  }
+
+  /**
+   * Makes the LanceTable {@code t} under the RetentionPolicy {@code p}, and waits until it is
+   * Ready.
+   */
+  public void maintainedTable(Object uri, String policySpec) {
+    create(RetentionPolicy.class, "p", policySpec);
+    table("t", uri, "policyRef: {name: p}");
+    await(LanceTable.class, "t", Reason.AVAILABLE);
+  }
+
+  /** Makes a lease on {@code t}, and waits for the grant. */
+  public ReaderLease lease(String name, String moreSpec) {
+    create(ReaderLease.class, name, "tableRef: {name: t}, " + moreSpec);
+    return await(ReaderLease.class, name, Reason.GRANTED);
+  }
+
+  public void renew(String lease, Instant holdersClock) {
+    edit(ReaderLease.class, lease, "renewTime: '" + holdersClock + "'");
+  }
+
+  /** Asks for a run on {@code t}, and returns its name. */
+  public String start(String operation) {
+    String name = "run-" + runs.incrementAndGet();
+    create(MaintenanceRun.class, name, "tableRef: {name: t}, operation: " + operation);
+    return name;
+  }
+
+  /** Runs an operation on {@code t}, which must succeed. */
+  public MaintenanceRun run(String operation) {
+    return await(MaintenanceRun.class, start(operation), Reason.COMPLETED);
+  }
+
+  /** Waits until a condition gives this reason for the resource's current spec. */
+  public <R extends CustomResource<?, ? extends Status>> R await(
+      Class<R> kind, String name, Reason reason) {
+    AtomicReference<R> seen = new AtomicReference<>();
+    eventually()
+        .untilAsserted(
+            () -> {
+              R resource = get(kind, name);
+              assertThat(resource).as(name).isNotNull();
+              assertThat(resource.getStatus().conditions())
+                  .as("%s of %s/%s", reason, namespace, name)
+                  .anyMatch(
+                      condition ->
+                          condition.hasReason(reason)
+                              && condition.observedGeneration()
+                                  == resource.getMetadata().getGeneration());
+              seen.set(resource);
+            });
+    return seen.get();
+  }
+
+  /** Waits as {@link #await} does, and returns the condition's message. */
+  public <R extends CustomResource<?, ? extends Status>> String message(
+      Class<R> kind, String name, Reason reason) {
+    return await(kind, name, reason).getStatus().conditions().stream()
+        .filter(condition -> condition.hasReason(reason))
+        .findFirst()
+        .orElseThrow()
+        .message();
+  }
+
+  public void awaitGone(Class<? extends HasMetadata> kind, String name) {
+    eventually().untilAsserted(() -> assertThat(get(kind, name)).isNull());
+  }
+
+  /** Waits for a Warning event, and returns its message. */
+  public String warning(String subject, Reason reason) {
+    return eventually()
+        .until(
+            () ->
+                list(Event.class).stream()
+                    .filter(
+                        event ->
+                            event.getType().equals("Warning")
+                                && event.getInvolvedObject().getName().equals(subject)
+                                && event.getReason().equals(reason.toString()))
+                    .findFirst(),
+            Optional::isPresent)
+        .orElseThrow()
+        .getMessage();
+  }
+
+  private static String json(String yaml) {
+    return YAML.asJson(YAML.unmarshal("---\n" + yaml, JsonNode.class));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.squire.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the API server turns away by itself, and that it takes every manifest that we publish. */
+class ValidationIT {
+  private static final Cluster CLUSTER = ControlPlane.shared().cluster();
+  private static final Tenant TENANT = CLUSTER.newTenant();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      LanceTable      | uri: 'gs://lake/t.lance'                                         | must be s3://
+      LanceTable      | uri: db/t.lance                                                  | absolute path
+      LanceTable      | policyRef: {name: p}                                             | spec.uri: Required
+      LanceTable      | uri: /t, storage: {endpoint: 'minio:9000'}                       | must be a URL
+      LanceTable      | uri: /t, storage: {endpoint: 'https://me:pw@minio'}              | without credentials
+      LanceTable      | uri: /t, acceptUnclassified: ['--dry-run']                       | acceptUnclassified
+      RetentionPolicy | cleanup: {schedule: '0 0 2 * * *'}                               | five cron fields
+      RetentionPolicy | cleanup: {schedule: 'TZ=UTC 0 2 * * *'}                          | spec.timeZone
+      RetentionPolicy | cleanup: {keep: {within: 7 days}}                                | such as 90s
+      RetentionPolicy | cleanup: {keep: {last: 99999999999}}                             | keep.last
+      ReaderLease     | tableRef: {name: t}, version: 1, tag: prod                       | at most one of version
+      ReaderLease     | tableRef: {name: t}, version: 0                                  | spec.version
+      ReaderLease     | tableRef: {name: t}, asOf: yesterday                             | spec.asOf
+      ReaderLease     | tableRef: {name: t}, expiresAt: '2026-02-30T00:00:00Z'           | spec.expiresAt
+      ReaderLease     | tableRef: {name: t}, expiresAt: '2026-02-01T00:00:00+99:00'      | spec.expiresAt
+      ReaderLease     | tableRef: {name: t}, leaseRef: {name: l}, expiresAt: '2030-01-01T00:00:00Z' | at most one of renewTime
+      MaintenanceRun  | tableRef: {name: t}, operation: Vacuum                           | Cleanup
+      """)
+  void aWrongSpecIsRejectedWithItsCure(String kind, String spec, String cure) {
+    assertThatThrownBy(
+            () ->
+                TENANT.create(
+                    "{apiVersion: squire.dev/v1alpha1, kind: %s, metadata: {name: wrong}, spec: {%s}}"
+                        .formatted(kind, spec)))
+        .hasMessageContaining(cure);
+  }
+
+  @Test
+  void whatAResourceIsAboutCannotChange() {
+    TENANT.create(LanceTable.class, "fixed", "uri: /a");
+    TENANT.create(ReaderLease.class, "fixed", "tableRef: {name: a}");
+    TENANT.create(
+        MaintenanceRun.class, "fixed", "tableRef: {name: a}, operation: Cleanup, dryRun: true");
+
+    assertThatThrownBy(() -> TENANT.edit(LanceTable.class, "fixed", "uri: /b"))
+        .hasMessageContaining("immutable");
+    assertThatThrownBy(
+            () -> TENANT.edit(ReaderLease.class, "fixed", "tableRef: {namespace: other}"))
+        .hasMessageContaining("immutable");
+    assertThatThrownBy(() -> TENANT.edit(MaintenanceRun.class, "fixed", "dryRun: null"))
+        .hasMessageContaining("immutable");
+  }
+
+  @Test
+  void theFirstExampleWorks() {
+    Lance.V13.create(new Place("s3://lake/db/docs.lance"), 10);
+    Tenant tenant = CLUSTER.newTenant();
+    tenant.secret(Minio.get().variables());
+
+    tenant
+        .kubectl("apply", "--filename", Tools.ROOT.resolve("examples/first-table.yaml").toString())
+        .succeeded();
+
+    tenant
+        .kubectl(
+            "wait",
+            "--for=condition=Ready",
+            "ltab/docs",
+            "rpol/standard",
+            "rlease/first-reader",
+            "--timeout=2m")
+        .succeeded();
+    assertThat(tenant.kubectl("get", "squire").succeeded().out())
+        .contains("Available", "Granted", "17 * * * *");
+  }
+
+  @Test
+  void everyManifestInTheManualIsValid() throws IOException {
+    List<String> manifests = new ArrayList<>();
+    try (Stream<Path> pages = Files.list(Tools.ROOT.resolve("docs"))) {
+      for (Path page : pages.filter(file -> file.toString().endsWith(".md")).toList()) {
+        Pattern.compile("(?s)```yaml\n(apiVersion:.*?)```")
+            .matcher(Files.readString(page))
+            .results()
+            .forEach(block -> manifests.add(block.group(1)));
+      }
+    }
+    Path file =
+        Files.writeString(
+            Tools.scratch("manual").resolve("all.yaml"), String.join("---\n", manifests));
+
+    assertThat(manifests).isNotEmpty();
+    CLUSTER.kubectl("create", "--dry-run=server", "--filename", file.toString()).succeeded();
+  }
+}

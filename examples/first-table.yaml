@@ -1,0 +1,32 @@
+# A table, what to keep of it, and a reader. It needs the table's credentials:
+#   kubectl create secret generic lake --from-literal=AWS_ACCESS_KEY_ID=... \
+#     --from-literal=AWS_SECRET_ACCESS_KEY=... --from-literal=AWS_REGION=us-east-1
+apiVersion: squire.dev/v1alpha1
+kind: RetentionPolicy
+metadata:
+  name: standard
+spec:
+  cleanup:
+    schedule: "17 * * * *"
+    keep: {within: 7d}
+  compaction:
+    schedule: "0 2 * * *"
+---
+apiVersion: squire.dev/v1alpha1
+kind: LanceTable
+metadata:
+  name: docs
+spec:
+  uri: s3://lake/db/docs.lance
+  policyRef: {name: standard}
+  storage:
+    secretRef: {name: lake}
+---
+# Keeps the version that is the head now, until an hour after the last change of spec.renewTime.
+apiVersion: squire.dev/v1alpha1
+kind: ReaderLease
+metadata:
+  name: first-reader
+spec:
+  tableRef: {name: docs}
+  leaseDurationSeconds: 3600
