@@ -36,7 +36,7 @@ final class CompactCommand extends WorkerCommand {
           "--target-rows is %d. Write a number from 1 to %d."
               .formatted(targetRows, Integer.MAX_VALUE));
     }
-    Compactor compactor = new Compactor(table, Storage.settings(uri), targetRows, progress);
+    Compactor compactor = new Compactor(table, Storage.settings(uri()), targetRows, progress);
     String holder = Objects.requireNonNullElse(runId, Compactor.OWNER);
     Compactor.Result result =
         dryRun
@@ -44,7 +44,7 @@ final class CompactCommand extends WorkerCommand {
             : compactor.run(new PinRequest(Compactor.OWNER, holder, true, PIN_TTL, !noTag));
     return new Outcome(
         Json.object(
-            "uri", uri,
+            "uri", uri(),
             "dryRun", dryRun,
             "readVersion", result.readVersion(),
             "fragmentsRemoved", result.fragmentsRemoved(),

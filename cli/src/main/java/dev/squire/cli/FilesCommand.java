@@ -40,7 +40,7 @@ final class FilesCommand extends ReportingCommand {
           Json.object(
               "path", file.key(),
               "kind", file.kind().label(),
-              "base", (uri + "/" + file.root()).replaceFirst("/$", ""),
+              "base", (uri() + "/" + file.root()).replaceFirst("/$", ""),
               "bytes", file.object().size(),
               "state", status.state().label(),
               "reasons", status.reasons()));
@@ -50,7 +50,7 @@ final class FilesCommand extends ReportingCommand {
     Tally total = Tally.of(files);
     return new Outcome(
         Json.object(
-            "uri", uri,
+            "uri", uri(),
             "totalFiles", total.files(),
             "totalBytes", total.bytes(),
             "byState", Tally.toJson(byState),

@@ -64,7 +64,7 @@ final class PinsCommand extends ReportingCommand {
     return new Outcome(
         Json.object(
             "uri",
-            uri,
+            uri(),
             "pins",
             entries,
             "released",
@@ -85,6 +85,6 @@ final class PinsCommand extends ReportingCommand {
                 new SquireException(
                     "PinNotFound",
                     "%s has no pin '%s', so none was released. `squire pins` lists the ids."
-                        .formatted(uri, id)));
+                        .formatted(uri(), id)));
   }
 }

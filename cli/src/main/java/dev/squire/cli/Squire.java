@@ -2,7 +2,6 @@ package dev.squire.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.squire.store.TableUri;
 import dev.squire.time.Durations;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -63,7 +62,6 @@ public final class Squire {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(Squire::badUsage)
-        .registerConverter(TableUri.class, explained(TableUri::parse))
         .registerConverter(Duration.class, explained(Durations::parse))
         .registerConverter(ZoneId.class, explained(Arguments::zone))
         .registerConverter(Instant.class, explained(Arguments::time));

@@ -26,7 +26,7 @@ abstract class TableCommand implements Callable<Integer> {
       index = "0",
       paramLabel = "URI",
       description = "The table: s3://…, file://… or a path.")
-  TableUri uri;
+  String location;
 
   /** Returns the exit code. */
   abstract int execute(Table table, ProgressLine progress);
@@ -42,7 +42,7 @@ abstract class TableCommand implements Callable<Integer> {
   public final Integer call() {
     ProgressLine progress =
         new ProgressLine(err(), Boolean.getBoolean("squire.terminal"), Time.SYSTEM);
-    try (ObjectStore store = Storage.open(uri, limits())) {
+    try (ObjectStore store = Storage.open(uri(), limits())) {
       Table table = new Table(store, Environment.system());
       try {
         return execute(table, progress);
@@ -50,9 +50,16 @@ abstract class TableCommand implements Callable<Integer> {
         progress.clear();
         return fail(e, table);
       }
+    } catch (TableUri.ExternalStoreException e) {
+      return fail(
+          new RefusedException("ExternalManifestStore", String.valueOf(e.getMessage())), null);
     } catch (IllegalArgumentException e) {
       return fail(e, null);
     }
+  }
+
+  final TableUri uri() {
+    return TableUri.parse(location);
   }
 
   private int fail(RuntimeException thrown, @Nullable Table table) {

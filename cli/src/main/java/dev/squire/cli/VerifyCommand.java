@@ -48,7 +48,7 @@ final class VerifyCommand extends WorkerCommand {
     }
     return new Outcome(
         Json.object(
-            "uri", uri,
+            "uri", uri(),
             "whole", result.isWhole(),
             "versionsChecked", result.versionsChecked(),
             "filesChecked", result.filesChecked(),
@@ -89,7 +89,7 @@ final class VerifyCommand extends WorkerCommand {
 
   /** Only in the same kind of store, for which the settings are meant. */
   private Optional<List<StoredObject>> listBase(TableUri base) {
-    if (base instanceof TableUri.S3 != uri instanceof TableUri.S3) {
+    if (base instanceof TableUri.S3 != uri() instanceof TableUri.S3) {
       return Optional.empty();
     }
     try (ObjectStore store = Storage.open(base, limits())) {

@@ -47,7 +47,7 @@ final class VersionsCommand extends ReportingCommand {
     }
     long kept = rows.stream().filter(row -> row.verdict().kept()).count();
     return new Outcome(
-        Json.object("uri", uri, "versions", versions),
+        Json.object("uri", uri(), "versions", versions),
         "%s; a cleanup with these rules would keep %d."
             .formatted(Text.count(rows.size(), "version"), kept),
         text.toString());

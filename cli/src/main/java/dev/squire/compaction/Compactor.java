@@ -110,6 +110,7 @@ public final class Compactor {
   private Manifest checked(ManifestFile file) {
     Manifest manifest = table.read(file);
     EngineLimits.check(manifest);
+    EngineLimits.address(table.store().uri());
     if (!manifest.autoCleanup().isEmpty()) {
       requireOtherPinsTagged();
     }

@@ -53,7 +53,10 @@ final class Engine implements AutoCloseable {
             .build();
     return call(
         "open the table",
-        () -> new Engine(Dataset.open().uri(uri.toString()).readOptions(read).build(), targetRows));
+        () ->
+            new Engine(
+                Dataset.open().uri(EngineLimits.address(uri)).readOptions(read).build(),
+                targetRows));
   }
 
   String indexKind(String name) {

@@ -2,6 +2,7 @@ package dev.squire.compaction;
 
 import dev.squire.RefusedException;
 import dev.squire.lance.Manifest;
+import dev.squire.store.TableUri;
 import java.util.Set;
 
 /**
@@ -43,6 +44,20 @@ final class EngineLimits {
                 .formatted(index.name(), index.type(), index.formatVersion()));
       }
     }
+  }
+
+  /**
+   * The URI by which the engine finds the table. On S3 it takes a URI's encoded path for the key,
+   * so with a key that a URI cannot spell it would open another table, or none.
+   */
+  static String address(TableUri uri) {
+    if (!(uri instanceof TableUri.S3 s3)) {
+      return uri.toString();
+    }
+    if (!s3.path().matches("([\\w!$&'()*+,./:;=@~-]|%(?!2[Ee]))*")) {
+      throw unproven("a space or another special character in its path on S3");
+    }
+    return "s3://" + s3.bucket() + "/" + s3.path();
   }
 
   static boolean isVector(Manifest.Index index) {

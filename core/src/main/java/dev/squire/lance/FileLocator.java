@@ -39,9 +39,9 @@ public final class FileLocator {
     if (base == null) {
       return Optional.of(manifest.root() + file.kind().directory());
     }
-    String here = uri + "/";
+    String here = Units.plain(uri + "/");
     return base.uri()
-        .map(location -> location + "/")
+        .map(location -> Units.plain(location + "/"))
         .filter(location -> location.startsWith(here))
         .map(location -> location.substring(here.length()))
         .map(prefix -> base.tableRoot() ? prefix + file.kind().directory() : prefix);

@@ -11,6 +11,8 @@ import dev.squire.lance.VersionNotFoundException;
 import dev.squire.lance.VersionSelector;
 import dev.squire.time.Stopwatch;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * every {@link #renewalInterval}, and rely on the version only while {@link #isSafe}.
  */
 public final class Hold implements AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration FIRST_POLL = Duration.ofMillis(100);
+  private static final Duration SLOWEST_POLL = Duration.ofSeconds(5);
 
   /** One pin's life: once it has lapsed it is never safe again, whatever is written later. */
   private record Term(Pin pin, Grant.Granted grant, Stopwatch sinceWritten) {}
@@ -135,9 +138,11 @@ public final class Hold implements AutoCloseable {
     Pin pin = pins.place(version, request);
     try {
       Grant grant = pins.confirm(pin);
+      Duration poll = FIRST_POLL;
       while (grant instanceof Grant.Pending pending && !hasLapsed(sinceWritten)) {
         waiting.accept(pending.message());
-        table.environment().time().sleep(POLL);
+        table.environment().time().sleep(poll);
+        poll = Collections.min(List.of(poll.multipliedBy(2), renewalInterval(), SLOWEST_POLL));
         if (sinceWritten.hasReached(renewalInterval())) {
           Stopwatch next = new Stopwatch(table.environment().time());
           sinceWritten = pins.renew(pin) && !hasLapsed(sinceWritten) ? next : sinceWritten;

@@ -6,6 +6,15 @@ import java.nio.file.Path;
  * Where a table lives. {@code toString} gives one spelling, which Squire and Lance both read back.
  */
 public sealed interface TableUri {
+  /** The URI is a good one for Lance, but its table would not be safe to work on. */
+  final class ExternalStoreException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    ExternalStoreException(String message) {
+      super(message);
+    }
+  }
+
   /**
    * @param path the key prefix with no slash at either end; empty for a table at the bucket's root
    */

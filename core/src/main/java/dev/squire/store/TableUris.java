@@ -27,7 +27,7 @@ final class TableUris {
     String scheme = match.group(1).toLowerCase(Locale.ROOT);
     String rest = match.group(2);
     if (scheme.equals("s3+ddb")) {
-      throw new IllegalArgumentException(
+      throw new TableUri.ExternalStoreException(
           "'%s' uses an external manifest store (s3+ddb), which Squire does not support: DynamoDB may hold versions that the bucket does not show. Clean this table with Lance."
               .formatted(uri));
     }

@@ -1,0 +1,201 @@
+package dev.squire.fake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+
+import com.google.protobuf.ByteString;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.internal.Wire;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/**
+ * Commits real manifests over empty files. It keeps its own account of what each version needs, so
+ * that Squire's enumeration is never its own judge.
+ */
+public final class FakeLance {
+  /** A data, overlay, deletion or index file: its number and the branch that wrote it. */
+  public record Part(Kind kind, long number, String branch) {
+    /** The ways in which a manifest can name a file. */
+    public enum Kind {
+      DATA,
+      OVERLAY,
+      DELETION,
+      INDEX
+    }
+
+    public List<String> keys() {
+      String root = root(branch);
+      return switch (kind) {
+        case DATA ->
+            List.of(
+                root + "data/" + number + ".lance",
+                root + "data/" + number + "/" + "0".repeat(32) + ".blob");
+        case OVERLAY -> List.of(root + "data/" + number + ".lance");
+        case DELETION -> List.of(root + "_deletions/" + number + "-1-" + number + ".arrow");
+        case INDEX -> List.of(root + "_indices/" + new UUID(0, number) + "/index.idx");
+      };
+    }
+  }
+
+  /** A version that has been committed. */
+  public record Version(
+      VersionId id, String key, List<Part> parts, Set<String> needs, Instant committed) {}
+
+  private final Bucket bucket;
+  private final boolean oldNames;
+  private final Map<String, Version> committed = new TreeMap<>();
+  private long nextNumber = 1;
+  private boolean hideOverlays;
+
+  public FakeLance(Bucket bucket, boolean oldNames) {
+    this.bucket = bucket;
+    this.oldNames = oldNames;
+  }
+
+  /** From now on Squire sees manifests as a walker that had forgotten overlays would. */
+  public void hideOverlays() {
+    hideOverlays = true;
+  }
+
+  /** Uploads a file that nothing names yet. */
+  public Part write(Part.Kind kind, String branch) {
+    Part part = new Part(kind, nextNumber++, branch);
+    part.keys().forEach(key -> bucket.put(key, "x"));
+    return part;
+  }
+
+  /** Commits one new data file to main, in place of all others. */
+  public Version overwrite() {
+    return commitNext("main", List.of(write(Part.Kind.DATA, "main")));
+  }
+
+  public Version commitNext(String branch, List<Part> parts) {
+    return commit(
+        new VersionId(branch, versions(branch).isEmpty() ? 1 : head(branch).id().number() + 1),
+        parts);
+  }
+
+  public Version commit(VersionId id, List<Part> parts) {
+    String transaction = (id.number() - 1) + "-" + nextNumber++ + ".txn";
+    String root = root(id.branch());
+    Set<String> needs = new TreeSet<>(Set.of(root + "_transactions/" + transaction));
+    needs.forEach(key -> bucket.put(key, "x"));
+    parts.forEach(part -> needs.addAll(part.keys()));
+    String name = oldNames ? String.valueOf(id.number()) : Long.toUnsignedString(~id.number());
+    Version version =
+        new Version(
+            id, root + "_versions/" + name + ".manifest", List.copyOf(parts), needs, bucket.now());
+    bucket.put(version.key(), encode(version, transaction));
+    committed.put(version.key(), version);
+    return version;
+  }
+
+  public void tag(String name, VersionId id) {
+    bucket.put(
+        "_refs/tags/" + name + ".json",
+        "{\"branch\":\"%s\",\"version\":%d}".formatted(id.branch(), id.number()));
+  }
+
+  public void record(String branch, VersionId fork) {
+    bucket.put(
+        "_refs/branches/" + branch + ".json",
+        "{\"parentBranch\":\"%s\",\"parentVersion\":%d}".formatted(fork.branch(), fork.number()));
+  }
+
+  /** Every version there ever was, by key. */
+  public Map<String, Version> committed() {
+    return committed;
+  }
+
+  /** Those whose manifests exist. */
+  public List<Version> versions() {
+    return committed.values().stream()
+        .filter(version -> bucket.has(version.key()))
+        .sorted(comparing(Version::id))
+        .toList();
+  }
+
+  public List<Version> versions(String branch) {
+    return versions().stream().filter(version -> version.id().branch().equals(branch)).toList();
+  }
+
+  public Version head(String branch) {
+    List<Version> chain = versions(branch);
+    return chain.get(chain.size() - 1);
+  }
+
+  public boolean isWhole(Version version) {
+    return bucket.has(version.key()) && version.needs().stream().allMatch(bucket::has);
+  }
+
+  /** A manifest file: the index section, the manifest and the footer. */
+  public static byte[] frame(Wire.Manifest.Builder manifest, Wire.IndexSection indexes) {
+    byte[] section = indexes.toByteArray();
+    byte[] message = manifest.setIndexSection(0).build().toByteArray();
+    return ByteBuffer.allocate(4 + section.length + 4 + message.length + 16)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putInt(section.length)
+        .put(section)
+        .putInt(message.length)
+        .put(message)
+        .putLong(4L + section.length)
+        .putShort((short) 0)
+        .putShort((short) 2)
+        .put("LANC".getBytes(UTF_8))
+        .array();
+  }
+
+  private byte[] encode(Version version, String transaction) {
+    Wire.Manifest.Builder manifest =
+        Wire.Manifest.newBuilder()
+            .setVersion(version.id().number())
+            .setTransactionFile(transaction);
+    Instant now = bucket.now();
+    manifest.getTimestampBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano());
+    Wire.IndexSection.Builder indexes = Wire.IndexSection.newBuilder();
+    for (Part part : version.parts()) {
+      Wire.DataFile.Builder data = Wire.DataFile.newBuilder().setPath(part.number() + ".lance");
+      Wire.DeletionFile.Builder deletion =
+          Wire.DeletionFile.newBuilder().setReadVersion(1).setId(part.number());
+      Wire.IndexMetadata.Builder index = Wire.IndexMetadata.newBuilder();
+      index
+          .getUuidBuilder()
+          .setUuid(ByteString.copyFrom(ByteBuffer.allocate(16).putLong(8, part.number())));
+      if (!part.branch().equals(version.id().branch())) {
+        int base = manifest.getBasePathsCount();
+        manifest
+            .addBasePathsBuilder()
+            .setId(base)
+            .setIsDatasetRoot(true)
+            .setPath("s3://lake/t.lance/" + root(part.branch()));
+        data.setBaseId(base);
+        deletion.setBaseId(base);
+        index.setBaseId(base);
+      }
+      Wire.DataFragment.Builder fragment = manifest.addFragmentsBuilder().setId(part.number());
+      switch (part.kind()) {
+        case DATA -> fragment.addFiles(data);
+        case DELETION -> fragment.setDeletionFile(deletion);
+        case INDEX -> indexes.addIndices(index);
+        case OVERLAY -> {
+          if (!hideOverlays) {
+            fragment.addOverlaysBuilder().setDataFile(data);
+          }
+        }
+      }
+    }
+    return frame(manifest, indexes.build());
+  }
+
+  private static String root(String branch) {
+    return branch.equals("main") ? "" : "tree/" + branch + "/";
+  }
+}

@@ -1,0 +1,148 @@
+package dev.squire.fake;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.squire.store.DeleteException;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
+import dev.squire.store.TableUri;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** A store over a {@link Bucket}. Subclasses put delays and faults around its requests. */
+public class MemoryStore implements ObjectStore {
+  /** The kinds of request. */
+  public enum Verb {
+    LIST,
+    STAT,
+    READ,
+    PUT,
+    DELETE
+  }
+
+  protected final Bucket bucket;
+
+  public MemoryStore(Bucket bucket) {
+    this.bucket = bucket;
+  }
+
+  /** Every request passes through here. A bulk delete is known by its first key. */
+  protected <T> T request(Verb verb, String key, Supplier<T> effect) {
+    return effect.get();
+  }
+
+  protected int pageSize() {
+    return 1000;
+  }
+
+  /** What a reading request sees under a prefix. */
+  protected NavigableMap<String, Bucket.Blob> visible(String prefix) {
+    return bucket.under(prefix);
+  }
+
+  protected boolean turnsDown(String keyToDelete) {
+    return false;
+  }
+
+  @Override
+  public TableUri uri() {
+    return new TableUri.S3("lake", "t.lance");
+  }
+
+  @Override
+  public List<StoredObject> list(String directory) {
+    List<StoredObject> found = new ArrayList<>();
+    while (true) {
+      int size = pageSize();
+      String after = found.isEmpty() ? directory : found.get(found.size() - 1).key();
+      List<StoredObject> page =
+          request(
+              Verb.LIST,
+              directory,
+              () ->
+                  visible(directory).tailMap(after, false).values().stream()
+                      .limit(size)
+                      .map(Bucket.Blob::object)
+                      .toList());
+      found.addAll(page);
+      if (page.size() < size) {
+        return found;
+      }
+    }
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) {
+    return request(Verb.STAT, key, () -> find(key).map(Bucket.Blob::object));
+  }
+
+  @Override
+  public Optional<byte[]> read(String key, long offset, int length) {
+    return request(Verb.READ, key, () -> find(key).map(blob -> blob.content().array()))
+        .map(
+            bytes ->
+                Arrays.copyOfRange(
+                    bytes,
+                    (int) Math.min(offset, bytes.length),
+                    (int) Math.min(offset + length, bytes.length)));
+  }
+
+  @Override
+  public void put(String key, byte[] content) {
+    request(
+        Verb.PUT,
+        key,
+        () -> {
+          bucket.put(key, content);
+          return true;
+        });
+  }
+
+  @Override
+  public boolean create(String key, byte[] content) {
+    return request(
+        Verb.PUT,
+        key,
+        () -> {
+          boolean absent = !bucket.has(key);
+          if (absent) {
+            bucket.put(key, content);
+          }
+          return absent;
+        });
+  }
+
+  @Override
+  public void delete(List<String> keys) {
+    Map<String, String> failures =
+        keys.stream().filter(this::turnsDown).collect(toMap(key -> key, key -> "Injected"));
+    request(
+        Verb.DELETE,
+        keys.get(0),
+        () -> {
+          keys.stream().filter(key -> !failures.containsKey(key)).forEach(bucket::delete);
+          return true;
+        });
+    if (!failures.isEmpty()) {
+      throw new DeleteException(uri(), failures);
+    }
+  }
+
+  @Override
+  public Instant estimateTime() {
+    return bucket.now();
+  }
+
+  @Override
+  public void close() {}
+
+  private Optional<Bucket.Blob> find(String key) {
+    return Optional.ofNullable(visible(key).get(key));
+  }
+}

@@ -1,0 +1,158 @@
+package dev.squire.pin;
+
+import static dev.squire.fake.MemoryStore.Verb.DELETE;
+import static dev.squire.fake.MemoryStore.Verb.PUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.squire.RefusedException;
+import dev.squire.fake.FakeLance;
+import dev.squire.fake.Scene;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionNotFoundException;
+import dev.squire.lance.VersionSelector;
+import dev.squire.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PinsTest {
+  private static final PinRequest TEN_MINUTES =
+      new PinRequest("hold", "reader", false, Duration.ofMinutes(10), true);
+
+  private final Scene scene = new Scene();
+  private final Pins pins = scene.pins();
+  private final List<FakeLance.Version> old = scene.oldVersions(4);
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "", "a/../b", "é 日本", "100%_2F", ".hidden", "a.b\nc"})
+  void aKeyCarriesAnyTextAndStaysInItsDirectory(String text) {
+    Pin pin =
+        new Pin(
+            "0".repeat(32),
+            "1".repeat(16),
+            new VersionId("team/é", 42),
+            true,
+            text,
+            text,
+            Duration.ofSeconds(90));
+
+    assertThat(Pin.fromKey(pin.key())).contains(pin);
+    assertThat(pin.key()).matches("_squire/pins/[\\w-]+/[\\w.-]+");
+  }
+
+  @Test
+  void aPinThatComesAfterTheLastLookWaitsAndIsThenRefused() {
+    AtomicReference<Pin> late = new AtomicReference<>();
+    scene.before(
+        DELETE,
+        "_versions/",
+        () -> {
+          late.set(scene.place(2, false));
+          assertThat(pins.confirm(late.get())).isInstanceOf(Grant.Pending.class);
+          assertThat(pins.confirm(scene.place(4, true))).isInstanceOf(Grant.Granted.class);
+        });
+
+    scene.cleanup();
+
+    assertThat(pins.confirm(late.get())).isInstanceOf(Grant.Gone.class);
+  }
+
+  @Test
+  void aPinOnLaterVersionsNeedsThemAll() {
+    scene.bucket.delete(old.get(2).key());
+
+    assertThat(pins.confirm(scene.place(1, false))).isInstanceOf(Grant.Granted.class);
+    assertThat(pins.confirm(scene.place(1, true)))
+        .isInstanceOfSatisfying(
+            Grant.Gone.class,
+            gone -> assertThat(gone.message()).contains("version 3 has been removed"));
+  }
+
+  @Test
+  void aFailedTagTakesItsPinAway() {
+    scene.failOn(PUT, "_refs/tags/");
+
+    assertThatThrownBy(() -> scene.place(1, false)).isInstanceOf(StoreException.class);
+    assertThat(pins.list()).isEmpty();
+  }
+
+  @Test
+  void aPinIsVoidInATableThatWasMadeAgain() {
+    Pin pin = scene.place(1, false);
+    byte[] content = scene.table.store().read(pin.key(), 0, 1000).orElseThrow();
+    assertThat(pins.check(pin)).isEqualTo(Pins.Standing.HELD);
+
+    scene.drop();
+    assertThat(pins.check(pin)).isEqualTo(Pins.Standing.VERSION_GONE);
+    scene.oldVersions(2);
+    scene.bucket.put(pin.key(), content);
+    scene.place(2, false);
+
+    assertThat(pins.check(pin)).isEqualTo(Pins.Standing.UNPINNED);
+    assertThat(pins.confirm(pin)).isInstanceOf(Grant.Unpinned.class);
+    scene.cleanup();
+    assertThat(scene.versionNumbers()).containsExactly(2L);
+  }
+
+  @Test
+  void aHolderGivesUpBeforeOthersCallItDead() {
+    Hold hold = holdVersionOne();
+
+    scene.bucket.advance(Duration.ofMinutes(8));
+    scene.cleanup();
+    assertThat(hold.isSafe()).isFalse();
+    assertThat(scene.versionNumbers()).contains(1L);
+
+    scene.bucket.advance(Duration.ofMinutes(3));
+    scene.cleanup();
+    assertThat(pins.list()).isEmpty();
+    assertThatThrownBy(hold::renew).isInstanceOf(VersionNotFoundException.class);
+  }
+
+  @Test
+  void aRenewalThatLandsLateStartsOverUnderANewKey() {
+    Hold hold = holdVersionOne();
+    Pin first = pins.list().get(0).pin();
+    scene.before(PUT, first.key(), () -> scene.bucket.advance(Duration.ofMinutes(9)));
+
+    hold.renew();
+
+    assertThat(hold.isSafe()).isTrue();
+    assertThat(pins.list()).singleElement().extracting(ListedPin::pin).isNotEqualTo(first);
+  }
+
+  @Test
+  void aRenewalAfterADropLeavesNoGhost() {
+    Hold hold = holdVersionOne();
+    scene.drop();
+
+    assertThatThrownBy(hold::renew).isInstanceOf(VersionNotFoundException.class);
+    assertThat(scene.bucket.keys("")).isEmpty();
+  }
+
+  @Test
+  void aWriterLearnsBeforeItsCommitThatOthersMadeAHole() {
+    Hold hold =
+        Hold.take(
+            scene.table,
+            new VersionSelector.Head("main"),
+            new PinRequest("hold", "writer", true, Duration.ofMinutes(10), true),
+            why -> {});
+    FakeLance.Version next = scene.lance.overwrite();
+    scene.lance.overwrite();
+    hold.verify();
+
+    scene.bucket.delete(next.key());
+
+    assertThatThrownBy(hold::verify).isInstanceOf(RefusedException.class);
+  }
+
+  private Hold holdVersionOne() {
+    return Hold.take(
+        scene.table, new VersionSelector.Exact(VersionId.onMain(1)), TEN_MINUTES, why -> {});
+  }
+}

@@ -1,0 +1,46 @@
+package dev.squire.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code -Dseeds=N} runs more seeds, and {@code -Dseed=S} sets the first. */
+class SimulationTest {
+  @Test
+  void noSeedBreaksAPromise() {
+    long first = Long.getLong("seed", 0);
+    for (long seed = first; seed < first + Long.getLong("seeds", 1000); seed++) {
+      World world = new World(seed, Shortcut.NONE);
+      assertThatCode(world::run)
+          .as("replay with -Dseed=%d -Dseeds=1", seed)
+          .doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void aSeedReplaysExactly() {
+    assertThat(new World(7, Shortcut.NONE).run())
+        .isEqualTo(new World(7, Shortcut.NONE).run())
+        .isNotEqualTo(new World(8, Shortcut.NONE).run());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LIST_PINS_FIRST, granted to",
+    "HEAD_FIRST, granted to",
+    "DROP_DEAD_NOTICE, granted to",
+    "FORGET_OVERLAYS, listed but not whole",
+    "SKIP_SETTLE, listed but not whole"
+  })
+  void catches(Shortcut shortcut, String harm) {
+    assertThatThrownBy(
+            () -> LongStream.range(0, 20_000).forEach(seed -> new World(seed, shortcut).run()))
+        .isInstanceOf(Violation.class)
+        .hasMessageStartingWith(harm);
+  }
+}
