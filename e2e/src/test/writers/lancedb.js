@@ -108,6 +108,7 @@ const onTable = {
     await table.closeLsmWriters();
   },
   version: (table) => table.version(),
+  count: async (table) => (await table.query().select(['id']).toArray()).length,
   read,
   query,
 };

@@ -39,9 +39,11 @@ def open_table(request):
         return handles[handle]
     table = lance.dataset(request["uri"], storage_options=options(request))
     if request.get("branch", "main") != "main":
-        table = table.checkout_version((request["branch"], request.get("version")))
-    elif "version" in request:
-        table = table.checkout_version(request["version"])
+        table = table.checkout_branch(request["branch"])
+    if "version" in request:
+        branch = request["branch"]
+        version = request["version"]
+        table = table.checkout_version(version if branch == "main" else (branch, version))
     if handle:
         handles[handle] = table
     return table

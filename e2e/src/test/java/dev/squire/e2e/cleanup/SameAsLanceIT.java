@@ -2,6 +2,7 @@ package dev.squire.e2e.cleanup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
@@ -10,7 +11,6 @@ import dev.squire.e2e.support.Squire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -29,7 +29,7 @@ class SameAsLanceIT {
     List<String> rows = table.read();
     List<String> answers = table.query();
     Place theirs = Place.onDisk();
-    copy(ours.path(), theirs.path());
+    Disk.copy(ours, theirs);
     SortedMap<String, Long> before = ours.objects();
     int versions = ours.versions().size();
 
@@ -80,13 +80,5 @@ class SameAsLanceIT {
     table.delete("id >= 20 AND id < 90").update(100, 10).append(500, 30).delete("id = 95");
     // Twice, because LanceDB's cleanup compacts first, and must find nothing left to do.
     return table.compact().compact();
-  }
-
-  private static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> all = Files.walk(from)) {
-      for (Path path : all.toList()) {
-        Files.copy(path, to.resolve(from.relativize(path)), StandardCopyOption.COPY_ATTRIBUTES);
-      }
-    }
   }
 }

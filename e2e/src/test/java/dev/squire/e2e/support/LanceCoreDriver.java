@@ -68,11 +68,7 @@ final class LanceCoreDriver implements Lance.Driver {
               CleanupPolicy.builder().withBeforeVersion(table.version()).build());
       case "restore" -> table.restore();
       case "tag" -> table.tags().create(text(request, "name"), ref(request, table.version()));
-      case "branch" ->
-          table
-              .createBranch(
-                  text(request, "name"), ref(request, table.version()), options(table.uri()))
-              .close();
+      case "branch" -> branch(table, text(request, "name"), ref(request, table.version()));
       case "config" -> {
         Map<String, String> config = new HashMap<>(table.getConfig());
         request
@@ -126,6 +122,15 @@ final class LanceCoreDriver implements Lance.Driver {
               .withNotMatched(MergeInsertParams.WhenNotMatched.DoNothing);
       table.mergeInsert(params, stream).dataset().close();
     }
+  }
+
+  /**
+   * A new branch inherits no storage options, and without them Lance would ask AWS for a region.
+   */
+  private static void branch(Dataset table, String name, Ref from) {
+    Map<String, String> options = options(table.uri());
+    (options.isEmpty() ? table.createBranch(name, from) : table.createBranch(name, from, options))
+        .close();
   }
 
   private static void index(Dataset table, String kind) {

@@ -1,0 +1,126 @@
+package dev.squire.e2e.cleanup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Core;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Place;
+import dev.squire.lance.VersionId;
+import dev.squire.retention.KeepPolicy;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Real Lance writes a random history, Squire cleans it under random policies, and Lance must read
+ * every surviving version of every branch as it did before.
+ *
+ * <p>{@code -Dhistories=N} runs more of them, and {@code -Dseed=S} sets the first.
+ */
+class RandomHistoriesIT {
+  private static final int STEPS = 24;
+
+  private record Content(List<String> rows, List<String> answers) {}
+
+  private final Map<VersionId, Content> expected = new HashMap<>();
+  private final Set<VersionId> claimed = new HashSet<>();
+  private final List<String> branches = new ArrayList<>(List.of("main"));
+  private Lance lance;
+  private Random random;
+  private LanceData table;
+  private int nextId = 1000;
+
+  static Stream<Object[]> histories() {
+    long first = Long.getLong("seed", 1);
+    return LongStream.range(first, first + Long.getLong("histories", 3))
+        .boxed()
+        .flatMap(seed -> Stream.of(Lance.values()).map(lance -> new Object[] {lance, seed}));
+  }
+
+  @ParameterizedTest(name = "{0}, seed {1}")
+  @MethodSource("histories")
+  void everySurvivingVersionReadsAsBefore(Lance lance, long seed) {
+    this.lance = lance;
+    random = new Random(seed * 1_000_003 + lance.name().hashCode());
+    Place place = random.nextInt(3) == 0 ? Place.onMinio() : Place.onDisk();
+    table = lance.at(place).create(400, Map.of("oldNames", random.nextBoolean()));
+    for (int step = 1; step <= STEPS; step++) {
+      change(branches.get(random.nextInt(branches.size())), step);
+      if (step % 8 == 0) {
+        cleanAndCompare(place);
+      }
+    }
+    assertThat(Core.versionsOfAllBranches(place).size()).isLessThan(expected.size());
+  }
+
+  private void change(String branch, int step) {
+    LanceData head = table.onBranch(branch);
+    List<VersionId> versions =
+        Core.versionsOfAllBranches(table.place()).stream()
+            .filter(id -> id.branch().equals(branch))
+            .toList();
+    VersionId some = versions.get(random.nextInt(versions.size()));
+    int choice = random.nextInt(12);
+    switch (!canUseIndexes(branch) && (choice == 4 || choice == 8) ? 0 : choice) {
+      case 0, 1 -> head.append(nextId += 50, 1 + random.nextInt(30));
+      case 2, 3 -> head.delete("id % 41 = " + random.nextInt(41));
+      case 4 -> head.update(random.nextInt(380), 20);
+      case 5 -> head.overwrite(0, 400 + random.nextInt(50));
+      case 6, 7 -> head.index(List.of("BTREE", "BITMAP", "IVF_PQ").get(random.nextInt(3)));
+      case 8 -> head.compact();
+      case 9 -> head.atVersion(some.number()).restore();
+      case 10 -> {
+        head.atVersion(some.number()).branch("b/" + step);
+        branches.add("b/" + step);
+        claimed.add(some);
+      }
+      default -> {
+        if (random.nextBoolean()) {
+          head.atVersion(some.number()).tag("t" + step);
+        } else {
+          Core.pin(table.place(), some, false);
+        }
+        claimed.add(some);
+      }
+    }
+  }
+
+  private void cleanAndCompare(Place place) {
+    Core.versionsOfAllBranches(place).forEach(id -> expected.computeIfAbsent(id, this::content));
+    KeepPolicy keep =
+        new KeepPolicy(
+            Duration.ZERO, random.nextInt(4), random.nextInt(2), 0, 0, 0, ZoneOffset.UTC);
+
+    Core.cleanup(place, keep, random.nextBoolean() ? Duration.ZERO : Duration.ofDays(7));
+
+    List<VersionId> surviving = Core.versionsOfAllBranches(place);
+    assertThat(surviving).containsAll(claimed);
+    surviving.forEach(
+        id -> assertThat(content(id)).as("%s of %s", id, place).isEqualTo(expected.get(id)));
+    assertThat(Core.verify(place).isWhole()).isTrue();
+    assertThat(Core.cleanup(place, keep, Duration.ZERO).removedFiles())
+        .as("files left behind")
+        .isEmpty();
+  }
+
+  /** 0.38 looks for an inherited index under the branch, and fails with or without a cleanup. */
+  private boolean canUseIndexes(String branch) {
+    return lance != Lance.V0_38 || branch.equals("main");
+  }
+
+  private Content content(VersionId id) {
+    LanceData version = table.onBranch(id.branch()).atVersion(id.number());
+    return new Content(version.read(), canUseIndexes(id.branch()) ? version.query() : List.of());
+  }
+}

@@ -1,0 +1,119 @@
+package dev.squire.e2e.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** Stands on loopback in front of {@link Minio}, and lets a test answer or delay some requests. */
+public final class FaultProxy implements AutoCloseable {
+  private static final Set<String> OWN_HEADERS =
+      Set.of("connection", "content-length", "expect", "transfer-encoding", "upgrade");
+
+  /** What the client sent. */
+  public record Request(String method, String target, String body) {
+    public boolean isBulkDelete() {
+      return method.equals("POST") && target.contains("delete");
+    }
+  }
+
+  /** An answer in MinIO's place. */
+  public record Answer(int status, String body) {
+    public static Answer error(int status, String code) {
+      return new Answer(status, "<Error><Code>" + code + "</Code></Error>");
+    }
+  }
+
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Function<Request, Answer> fault;
+  private final HttpServer server;
+
+  /**
+   * @param fault returns null to pass the request on
+   */
+  public FaultProxy(Function<Request, Answer> fault) {
+    this.fault = fault;
+    try {
+      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    server.setExecutor(threads);
+    server.createContext("/", this::handle);
+    server.start();
+  }
+
+  /** Points {@link Squire} at this proxy. */
+  public Map<String, String> variables() {
+    return Map.of("AWS_ENDPOINT_URL", "http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      byte[] body = exchange.getRequestBody().readAllBytes();
+      String method = exchange.getRequestMethod();
+      Answer answer =
+          fault.apply(
+              new Request(method, exchange.getRequestURI().toString(), new String(body, UTF_8)));
+      if (answer != null) {
+        reply(exchange, answer.status(), answer.body().getBytes(UTF_8));
+        return;
+      }
+      HttpRequest.Builder request =
+          HttpRequest.newBuilder(Minio.get().endpoint().resolve(exchange.getRequestURI()))
+              .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+      exchange
+          .getRequestHeaders()
+          .forEach(
+              (name, values) -> {
+                if (!OWN_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
+                  values.forEach(value -> request.header(name, value));
+                }
+              });
+      HttpResponse<byte[]> response =
+          client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+      response
+          .headers()
+          .map()
+          .forEach(
+              (name, values) -> {
+                if (!OWN_HEADERS.contains(name)
+                    || (method.equals("HEAD") && name.equals("content-length"))) {
+                  exchange.getResponseHeaders().put(name, values);
+                }
+              });
+      reply(exchange, response.statusCode(), response.body());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void reply(HttpExchange exchange, int status, byte[] body) throws IOException {
+    boolean empty = body.length == 0 || exchange.getRequestMethod().equals("HEAD");
+    exchange.sendResponseHeaders(status, empty ? -1 : body.length);
+    if (!empty) {
+      exchange.getResponseBody().write(body);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+}
