@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,6 +68,23 @@ class BranchesIT {
             "a@2", "a@4", "a/b@5", "a/data@5", "main@1", "main@2", "x/_versions@5", "é@5");
     assertThat(place.objects().keySet()).filteredOn(key -> key.contains("_deletions/")).hasSize(4);
     Core.release(place, Core.pin(place, new VersionId("é", 5), false));
+  }
+
+  @Test
+  void anIndexStaysThoughLanceRecordedTheWrongBaseForIt() {
+    Place place = Place.onDisk();
+    LanceData dev = Lance.V13.create(place, 100).append(100, 100).index("BTREE").branch("dev");
+    assertThatThrownBy(dev::compact).hasMessageContaining("Not found");
+    SortedMap<String, Long> misplaced =
+        place.objects().subMap("tree/dev/_indices/", "tree/dev/_indices0");
+
+    Core.cleanupWithOrphans(place);
+
+    assertThat(place.objects()).containsAllEntriesOf(misplaced);
+    assertThat(Core.verify(place).problems())
+        .extracting(problem -> "tree/dev/" + problem.file())
+        .isNotEmpty()
+        .isSubsetOf(misplaced.keySet());
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.lance.VersionId;
 import dev.squire.retention.KeepPolicy;
+import dev.squire.verify.Verification;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -54,7 +55,11 @@ class RandomHistoriesIT {
     this.lance = lance;
     random = new Random(seed * 1_000_003 + lance.name().hashCode());
     Place place = random.nextInt(3) == 0 ? Place.onMinio() : Place.onDisk();
-    table = lance.at(place).create(400, Map.of("oldNames", random.nextBoolean()));
+    // Under the newer scheme, 0.38 gives some manifests a name of the older one.
+    table =
+        lance
+            .at(place)
+            .create(400, Map.of("oldNames", random.nextBoolean() || lance == Lance.V0_38));
     for (int step = 1; step <= STEPS; step++) {
       change(branches.get(random.nextInt(branches.size())), step);
       if (step % 8 == 0) {
@@ -71,14 +76,14 @@ class RandomHistoriesIT {
             .filter(id -> id.branch().equals(branch))
             .toList();
     VersionId some = versions.get(random.nextInt(versions.size()));
-    int choice = random.nextInt(12);
-    switch (!canUseIndexes(branch) && (choice == 4 || choice == 8) ? 0 : choice) {
+    switch (random.nextInt(12)) {
       case 0, 1 -> head.append(nextId += 50, 1 + random.nextInt(30));
       case 2, 3 -> head.delete("id % 41 = " + random.nextInt(41));
-      case 4 -> head.update(random.nextInt(380), 20);
+      case 4 -> (canUseIndexes(branch) ? head : table).update(random.nextInt(380), 20);
       case 5 -> head.overwrite(0, 400 + random.nextInt(50));
       case 6, 7 -> head.index(List.of("BTREE", "BITMAP", "IVF_PQ").get(random.nextInt(3)));
-      case 8 -> head.compact();
+      // Lance loses track of an inherited index when it compacts a branch.
+      case 8 -> (hasIndexes(versions.get(versions.size() - 1)) ? table : head).compact();
       case 9 -> head.atVersion(some.number()).restore();
       case 10 -> {
         head.atVersion(some.number()).branch("b/" + step);
@@ -98,6 +103,7 @@ class RandomHistoriesIT {
 
   private void cleanAndCompare(Place place) {
     Core.versionsOfAllBranches(place).forEach(id -> expected.computeIfAbsent(id, this::content));
+    List<String> missingBefore = missingFiles(place);
     KeepPolicy keep =
         new KeepPolicy(
             Duration.ZERO, random.nextInt(4), random.nextInt(2), 0, 0, 0, ZoneOffset.UTC);
@@ -108,7 +114,7 @@ class RandomHistoriesIT {
     assertThat(surviving).containsAll(claimed);
     surviving.forEach(
         id -> assertThat(content(id)).as("%s of %s", id, place).isEqualTo(expected.get(id)));
-    assertThat(Core.verify(place).isWhole()).isTrue();
+    assertThat(missingFiles(place)).isSubsetOf(missingBefore);
     assertThat(Core.cleanup(place, keep, Duration.ZERO).removedFiles())
         .as("files left behind")
         .isEmpty();
@@ -117,6 +123,17 @@ class RandomHistoriesIT {
   /** 0.38 looks for an inherited index under the branch, and fails with or without a cleanup. */
   private boolean canUseIndexes(String branch) {
     return lance != Lance.V0_38 || branch.equals("main");
+  }
+
+  /** Empty, except that in a branch of a branch 0.38 records the wrong base for an index. */
+  private static List<String> missingFiles(Place place) {
+    return Core.verify(place).problems().stream().map(Verification.Problem::file).toList();
+  }
+
+  private boolean hasIndexes(VersionId id) {
+    return table
+        .place()
+        .with(found -> !found.read(found.find(id).orElseThrow()).indexes().isEmpty());
   }
 
   private Content content(VersionId id) {
