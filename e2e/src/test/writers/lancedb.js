@@ -50,6 +50,8 @@ const INDEXES = {
   BTREE: ['id', () => lancedb.Index.btree()],
   BITMAP: ['label', () => lancedb.Index.bitmap()],
   FULL_TEXT: ['label', () => lancedb.Index.fts()],
+  FULL_TEXT_ICU: ['label', () => lancedb.Index.fts({ baseTokenizer: 'icu' })],
+  FULL_TEXT_BLOCKS: ['label', () => lancedb.Index.fts({ blockSize: 256 })],
   IVF_PQ: ['vector', () => lancedb.Index.ivfPq({ numPartitions: 2, numSubVectors: 4 })],
   IVF_RQ: ['vector', () => lancedb.Index.ivfRq({ numPartitions: 2 })],
   IVF_FLAT: ['vector', () => lancedb.Index.ivfFlat({ numPartitions: 2 })],
@@ -99,7 +101,7 @@ const onTable = {
   },
   clone: async (table, r) => {
     const [db, name] = await connect(r.target);
-    await db.cloneTable(name, r.uri);
+    await db.cloneTable(name, r.uri, { sourceTag: r.tag });
   },
   memwal: async (table, r) => {
     await table.setUnenforcedPrimaryKey('id');

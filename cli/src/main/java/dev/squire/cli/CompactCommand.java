@@ -3,8 +3,6 @@ package dev.squire.cli;
 import dev.squire.Progress;
 import dev.squire.compaction.Compactor;
 import dev.squire.lance.Table;
-import dev.squire.pin.PinRequest;
-import java.time.Duration;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,7 +11,6 @@ import picocli.CommandLine.Option;
     name = "compact",
     description = "Merge small fragments and drop deleted rows, in a new version.")
 final class CompactCommand extends WorkerCommand {
-  private static final Duration PIN_TTL = Duration.ofMinutes(5);
 
   @Option(
       names = "--target-rows",
@@ -37,11 +34,8 @@ final class CompactCommand extends WorkerCommand {
               .formatted(targetRows, Integer.MAX_VALUE));
     }
     Compactor compactor = new Compactor(table, Storage.settings(uri()), targetRows, progress);
-    String holder = Objects.requireNonNullElse(runId, Compactor.OWNER);
-    Compactor.Result result =
-        dryRun
-            ? compactor.preview()
-            : compactor.run(new PinRequest(Compactor.OWNER, holder, true, PIN_TTL, !noTag));
+    String holder = Objects.requireNonNullElse(runId, System.getProperty("user.name"));
+    Compactor.Result result = dryRun ? compactor.preview() : compactor.run(holder, !noTag);
     return new Outcome(
         Json.object(
             "uri", uri(),

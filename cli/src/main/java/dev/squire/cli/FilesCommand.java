@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.JsonObject;
 import dev.squire.Progress;
 import dev.squire.cleanup.Cleanup;
+import dev.squire.cleanup.CleanupPlan;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.cleanup.FileStatus;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import java.util.ArrayList;
@@ -23,7 +25,8 @@ final class FilesCommand extends ReportingCommand {
   @Override
   Outcome run(Table table, Progress progress) {
     CleanupPolicy policy = garbage.policy(CleanupPolicy.DEFAULT.settle(), true);
-    List<FileStatus> statuses = new Cleanup(table, policy, progress).explain().files();
+    CleanupPlan plan = new Cleanup(table, policy, progress).explain();
+    List<FileStatus> statuses = plan.files();
     Text text = Text.table("PATH", "KIND", "SIZE", "STATE", "KEPT BY");
     List<JsonObject> entries = new ArrayList<>();
     Map<TableFile, String> states = new HashMap<>();
@@ -48,14 +51,32 @@ final class FilesCommand extends ReportingCommand {
     List<TableFile> files = statuses.stream().map(FileStatus::file).toList();
     Map<String, Tally> byState = Tally.by(files, file -> requireNonNull(states.get(file)));
     Tally total = Tally.of(files);
+    Text borrowedText = Text.table("BORROWED FILE", "KIND", "BASE");
+    List<JsonObject> borrowed = new ArrayList<>();
+    for (FileReference file : plan.borrowedFiles()) {
+      FileReference.Base base = requireNonNull(file.base());
+      String path = (base.tableRoot() ? file.kind().directory() : "") + file.name();
+      borrowedText.row(path, file.kind().label(), base.location());
+      borrowed.add(Json.object("path", path, "kind", file.kind().label(), "base", base.location()));
+    }
     return new Outcome(
         Json.object(
-            "uri", uri(),
-            "totalFiles", total.files(),
-            "totalBytes", total.bytes(),
-            "byState", Tally.toJson(byState),
-            "files", entries),
+            "uri",
+            uri(),
+            "totalFiles",
+            total.files(),
+            "totalBytes",
+            total.bytes(),
+            "byState",
+            Tally.toJson(byState),
+            "files",
+            entries,
+            "borrowed",
+            borrowed),
         "%s, %s in all.".formatted(Text.count(total.files(), "file"), Text.bytes(total.bytes())),
-        text + "\n" + Tally.toText("STATE", byState));
+        text
+            + (borrowed.isEmpty() ? "" : "\n" + borrowedText)
+            + "\n"
+            + Tally.toText("STATE", byState));
   }
 }

@@ -8,6 +8,7 @@ import dev.squire.time.Time;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,14 +59,14 @@ final class HeldProcess {
   private int watch(Process running) {
     // The hold turns unsafe a margin before others may disregard it. Half of that is left to a
     // new grant, which is also the chance for a host that has just woken up.
-    Duration patience = kept.hold().renewalInterval().dividedBy(2);
+
     Stopwatch sinceSafe = null;
     while (running.isAlive()) {
       if (kept.hold().isSafe()) {
         sinceSafe = null;
       } else if (sinceSafe == null) {
         sinceSafe = new Stopwatch(time);
-      } else if (kept.isLost() || sinceSafe.hasReached(patience)) {
+      } else if (kept.isLost() || sinceSafe.hasReached(halfMargin())) {
         stopIfUnsafe();
       }
       time.sleep(POLL);
@@ -107,9 +108,18 @@ final class HeldProcess {
         Stream.concat(Stream.of(running.toHandle()), running.descendants()).toList();
     family.forEach(ProcessHandle::destroy);
     Stopwatch sinceAsked = new Stopwatch(time);
-    while (running.isAlive() && !sinceAsked.hasReached(TIME_TO_STOP)) {
+    // Once the hold is unsafe, the rest of its margin is all the time there is.
+    while (running.isAlive()
+        && !sinceAsked.hasReached(
+            kept.hold().isSafe()
+                ? TIME_TO_STOP
+                : Collections.min(List.of(TIME_TO_STOP, halfMargin())))) {
       time.sleep(POLL);
     }
     family.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private Duration halfMargin() {
+    return kept.hold().renewalInterval().dividedBy(2);
   }
 }

@@ -1,7 +1,6 @@
 package dev.squire.compaction;
 
 import dev.squire.Progress;
-import dev.squire.RefusedException;
 import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
@@ -10,18 +9,15 @@ import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionSelector;
 import dev.squire.pin.Hold;
 import dev.squire.pin.KeptHold;
-import dev.squire.pin.ListedPin;
-import dev.squire.pin.Pin;
 import dev.squire.pin.PinRequest;
-import dev.squire.pin.Pins;
 import dev.squire.store.S3Settings;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 
 /** Compacts the main branch of a table. */
 public final class Compactor {
-  /** The owner of a compaction's own pin. */
-  public static final String OWNER = "compact";
+  private static final VersionSelector HEAD = new VersionSelector.Head(VersionId.MAIN);
+  private static final Duration PIN_TTL = Duration.ofMinutes(5);
 
   private static final int ATTEMPTS = 3;
 
@@ -45,24 +41,25 @@ public final class Compactor {
 
   /** What {@link #run} would do. It only reads. */
   public Result preview() {
-    Manifest head = checked(table.resolve(new VersionSelector.Head(VersionId.MAIN)));
-    CompactionPlan plan = CompactionPlan.of(head, targetRows);
-    return new Result(
-        head.file().number(), plan.fragmentsRemoved(), plan.fragmentsAdded(), plan.rowsRewritten());
+    return preview(checkedHead());
   }
 
   /**
-   * @param pin must be for "and later": a hole above our version would hide a writer's delete from
-   *     the commit, and the deleted rows would come back
+   * @param holder the name on the pin that guards the work
+   * @param tagPin whether that pin gets a tag. Where auto-cleanup is on, it always does
    */
-  public Result run(PinRequest pin) {
+  public Result run(String holder, boolean tagPin) {
     for (int attempt = 1; ; attempt++) {
-      Result preview = preview();
+      Manifest head = checkedHead();
+      Result preview = preview(head);
       if (preview.fragmentsRemoved() == 0) {
         return preview;
       }
-      try (KeptHold hold =
-          KeptHold.take(table, new VersionSelector.Head(VersionId.MAIN), pin, progress)) {
+      // "And later": a hole above our version would hide a writer's delete from the commit, and
+      // the deleted rows would come back.
+      PinRequest pin =
+          new PinRequest("compact", holder, true, PIN_TTL, tagPin || !head.autoCleanup().isEmpty());
+      try (KeptHold hold = KeptHold.take(table, HEAD, pin, progress)) {
         return compact(hold.hold());
       } catch (SquireException e) {
         if (!e.reason().equals(Engine.CONFLICT) || attempt == ATTEMPTS) {
@@ -70,6 +67,12 @@ public final class Compactor {
         }
       }
     }
+  }
+
+  private Result preview(Manifest head) {
+    CompactionPlan plan = CompactionPlan.of(head, targetRows);
+    return new Result(
+        head.file().number(), plan.fragmentsRemoved(), plan.fragmentsAdded(), plan.rowsRewritten());
   }
 
   private Result compact(Hold hold) {
@@ -81,11 +84,7 @@ public final class Compactor {
     }
     progress.report("starting the Lance engine", 0, 0);
     try (Engine engine = Engine.open(table.store().uri(), settings, version, targetRows)) {
-      head.indexes().stream()
-          .filter(EngineLimits::isVector)
-          .map(Manifest.Index::name)
-          .distinct()
-          .forEach(name -> EngineLimits.checkVectorKind(name, engine.indexKind(name)));
+      head.indexes().forEach(index -> EngineLimits.checkInEngine(index, engine::indexKind));
       long done = 0;
       for (List<Manifest.Fragment> group : plan.groups()) {
         progress.report("rewriting fragments", done, plan.fragmentsRemoved());
@@ -93,17 +92,12 @@ public final class Compactor {
         done += group.size();
       }
       // The commit goes on top of the newest version, which a writer may have changed in kind.
-      Manifest newest = checked(table.resolve(new VersionSelector.Head(VersionId.MAIN)));
-      requireSameIndexes(head, newest);
+      if (!checkedHead().indexes().equals(head.indexes())) {
+        throw Engine.conflict(null);
+      }
       hold.verify();
       progress.report("committing", 0, 0);
       return new Result(version, done, engine.commit(), plan.rowsRewritten());
-    }
-  }
-
-  private static void requireSameIndexes(Manifest planned, Manifest newest) {
-    if (!planned.indexes().equals(newest.indexes())) {
-      throw Engine.conflict(null);
     }
   }
 
@@ -112,25 +106,12 @@ public final class Compactor {
     EngineLimits.check(manifest);
     EngineLimits.address(table.store().uri());
     if (!manifest.autoCleanup().isEmpty()) {
-      requireOtherPinsTagged();
+      AutoCleanupGuard.check(table);
     }
     return manifest;
   }
 
-  /**
-   * Our commit would set off Lance's own cleanup, which cannot be told to skip and sees only tags.
-   */
-  private void requireOtherPinsTagged() {
-    List<ListedPin> pins = new Pins(table).list();
-    Set<String> tagged = table.refs().list().pinIds();
-    for (ListedPin listed : pins) {
-      Pin pin = listed.pin();
-      if (!tagged.contains(pin.id()) && !pin.owner().equals(OWNER)) {
-        throw new RefusedException(
-            "AutoCleanupOn",
-            "A commit would start Lance's auto-cleanup, which could remove %s: '%s' has pinned it without a tag. Remove lance.auto_cleanup.interval from the table's config, or let pins be tagged."
-                .formatted(pin.version(), pin.holder()));
-      }
-    }
+  private Manifest checkedHead() {
+    return checked(table.resolve(HEAD));
   }
 }

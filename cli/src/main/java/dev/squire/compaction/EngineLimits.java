@@ -1,9 +1,12 @@
 package dev.squire.compaction;
 
 import dev.squire.RefusedException;
+import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.store.TableUri;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * What the bundled engine is known to compact without harm. It does not check this itself: given a
@@ -14,8 +17,11 @@ final class EngineLimits {
   private static final long FLAGS = 0b11_1111;
 
   private static final String VECTOR = "VectorIndexDetails";
-  private static final Set<String> SCALAR_INDEXES =
-      Set.of("BTreeIndexDetails", "BitmapIndexDetails", "InvertedIndexDetails");
+
+  /** The newest format of each type. The engine takes a newer index for absent, and drops it. */
+  private static final Map<String, Integer> INDEX_FORMATS =
+      Map.of("BTreeIndexDetails", 0, "BitmapIndexDetails", 0, "InvertedIndexDetails", 2, VECTOR, 1);
+
   private static final Set<String> VECTOR_INDEXES = Set.of("IVF_PQ", "IVF_HNSW_SQ");
 
   private EngineLimits() {}
@@ -36,9 +42,7 @@ final class EngineLimits {
       throw unproven("blob columns");
     }
     for (Manifest.Index index : head.indexes()) {
-      boolean known =
-          isVector(index) ? index.formatVersion() <= 1 : SCALAR_INDEXES.contains(index.type());
-      if (!known) {
+      if (index.formatVersion() > INDEX_FORMATS.getOrDefault(index.type(), Integer.MIN_VALUE)) {
         throw unproven(
             "index '%s' (%s, format %d)"
                 .formatted(index.name(), index.type(), index.formatVersion()));
@@ -60,14 +64,19 @@ final class EngineLimits {
     return "s3://" + s3.bucket() + "/" + s3.path();
   }
 
-  static boolean isVector(Manifest.Index index) {
-    return index.type().equals(VECTOR);
-  }
-
-  /** The kind of a vector index is in its own files, so only the engine can tell it. */
-  static void checkVectorKind(String index, String kind) {
-    if (!VECTOR_INDEXES.contains(kind)) {
-      throw unproven("index '%s' (%s)".formatted(index, kind));
+  /**
+   * What only the index's own files show. An index that the engine cannot open, such as one with a
+   * newer tokenizer, comes out of a compaction covering nothing.
+   */
+  static void checkInEngine(Manifest.Index index, UnaryOperator<String> openAndTellKind) {
+    String kind;
+    try {
+      kind = openAndTellKind.apply(index.name());
+    } catch (SquireException e) {
+      throw unproven("index '%s' (%s)".formatted(index.name(), e.getMessage()));
+    }
+    if (index.type().equals(VECTOR) && !VECTOR_INDEXES.contains(kind)) {
+      throw unproven("index '%s' (%s)".formatted(index.name(), kind));
     }
   }
 

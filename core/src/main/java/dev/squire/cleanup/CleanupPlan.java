@@ -3,6 +3,8 @@ package dev.squire.cleanup;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.mapping;
 
+import dev.squire.lance.FileLocator;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Verdict;
@@ -56,6 +58,14 @@ public final class CleanupPlan {
   /** Every object of the table, and why it is there. */
   public List<FileStatus> files() {
     return FileStatuses.of(this);
+  }
+
+  /** The files that versions need from outside the table, such as a shallow clone's source. */
+  public List<FileReference> borrowedFiles() {
+    FileLocator locator = new FileLocator(survey.uri(), survey.files(), survey.history());
+    return survey.withBase().stream()
+        .filter(file -> locator.directoryInBase(file).isEmpty())
+        .toList();
   }
 
   Survey survey() {

@@ -21,22 +21,20 @@ final class Continuity {
     return heads;
   }
 
-  /** Whether every version that was committed after these heads is still there. */
+  /** Whether each branch still has every version that was committed after these heads. */
   static boolean holdsSince(Map<String, Long> heads, History history) {
-    Map<String, Long> current = heads(history);
-    return current.keySet().containsAll(heads.keySet())
-        && history.chains().entrySet().stream()
-            .allMatch(
-                branch -> {
-                  List<ManifestFile> chain = branch.getValue();
-                  long first =
-                      history
-                          .record(branch.getKey())
-                          .map(record -> record.forkPoint().number())
-                          .orElse(chain.get(0).number());
-                  long seen = heads.getOrDefault(branch.getKey(), first - 1);
-                  long newer = chain.stream().filter(file -> file.number() > seen).count();
-                  return seen + newer == chain.get(chain.size() - 1).number();
-                });
+    return history.chains().entrySet().stream()
+        .allMatch(
+            branch -> {
+              List<ManifestFile> chain = branch.getValue();
+              long first =
+                  history
+                      .record(branch.getKey())
+                      .map(record -> record.forkPoint().number())
+                      .orElse(chain.get(0).number());
+              long seen = heads.getOrDefault(branch.getKey(), first - 1);
+              long newer = chain.stream().filter(file -> file.number() > seen).count();
+              return seen + newer == chain.get(chain.size() - 1).number();
+            });
   }
 }

@@ -73,6 +73,7 @@ final class FileSweeper {
     }
     List<Sweep.Entry> entries =
         pending.stream()
+            .limit(Sweep.MAX_ENTRIES)
             .map(g -> new Sweep.Entry(g.file().key(), g.file().object().etag(), g.unneededSince()))
             .toList();
     new Sweep(key, tableId, heads, entries).write(ledger);

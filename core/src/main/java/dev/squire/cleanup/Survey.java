@@ -1,6 +1,7 @@
 package dev.squire.cleanup;
 
 import dev.squire.Progress;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
 import dev.squire.lance.Layout;
 import dev.squire.lance.Manifest;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param now the store's clock, from before anything else was read
  * @param heads the newest manifest of main and of each recorded branch
+ * @param withBase the references that point at another root than their manifest's
  * @param vanished manifests that went between the listing and the reading
  */
 record Survey(
@@ -38,6 +41,7 @@ record Survey(
     Usage usage,
     Map<VersionId, Instant> commitTimes,
     List<Manifest> heads,
+    Set<FileReference> withBase,
     Set<ManifestFile> vanished) {
 
   History history() {
@@ -71,6 +75,7 @@ record Survey(
             new Usage(),
             new HashMap<>(),
             new ArrayList<>(),
+            new LinkedHashSet<>(),
             new HashSet<>());
     List<ManifestFile> manifests = history.manifests();
     table
@@ -91,6 +96,7 @@ record Survey(
     ManifestFile file = manifest.file();
     String branch = file.id().branch();
     usage.add(position, manifest);
+    manifest.files().stream().filter(reference -> reference.base() != null).forEach(withBase::add);
     if (file.kind() == ManifestFile.Kind.ATTACHED) {
       manifest.commitTime().ifPresent(time -> commitTimes.put(file.id(), time));
     }

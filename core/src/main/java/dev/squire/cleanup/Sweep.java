@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param heads the head of each branch when the files were last seen to be unneeded
  */
 record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> entries) {
+  /** Keeps the record readable. Files past it that a run leaves behind go as orphans. */
+  static final int MAX_ENTRIES = 500_000;
+
   private static final String DIRECTORY = "_squire/sweeps/";
 
   /**

@@ -88,11 +88,13 @@ final class VersionRemover {
     beforeFirstDelete.run();
     while (!waiting.isEmpty()) {
       progress.report("removing versions", removed.size(), removed.size() + (long) waiting.size());
-      if (spareClaimed() || notice.isDueForRenewal()) {
-        if (!notice.stands()) {
+      if (notice.isDueForRenewal() && !rewriteNotice()) {
+        break;
+      }
+      if (spareClaimed()) {
+        if (!rewriteNotice()) {
           break;
         }
-        notice.write(Stream.concat(inDoubt.stream(), waiting.stream()).toList());
         continue; // That took time, and a tag may have come.
       }
       List<ManifestFile> batch = List.copyOf(Deleter.batches(waiting).get(0));
@@ -152,6 +154,15 @@ final class VersionRemover {
   private static boolean isAbove(byte[] hint, long version) {
     Matcher match = HINT.matcher(new String(hint, UTF_8));
     return match.matches() && Long.parseLong(match.group(1)) > version;
+  }
+
+  /** Returns false, and writes nothing, if the notice no longer stands. */
+  private boolean rewriteNotice() {
+    boolean stands = notice.stands();
+    if (stands) {
+      notice.write(Stream.concat(inDoubt.stream(), waiting.stream()).toList());
+    }
+    return stands;
   }
 
   private void closeNotice() {

@@ -1,5 +1,7 @@
 package dev.squire.lance;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
 import java.util.List;
@@ -35,10 +37,14 @@ public final class FileLocator {
 
   /** The directory that holds the file, as a prefix in this listing; empty if it lies elsewhere. */
   public Optional<String> directoryOf(ManifestFile manifest, FileReference file) {
-    FileReference.Base base = file.base();
-    if (base == null) {
-      return Optional.of(manifest.root() + file.kind().directory());
-    }
+    return file.base() == null
+        ? Optional.of(manifest.root() + file.kind().directory())
+        : directoryInBase(file);
+  }
+
+  /** As {@link #directoryOf}, for a file that has a base. */
+  public Optional<String> directoryInBase(FileReference file) {
+    FileReference.Base base = requireNonNull(file.base());
     String here = Units.plain(uri + "/");
     return base.uri()
         .map(location -> Units.plain(location + "/"))

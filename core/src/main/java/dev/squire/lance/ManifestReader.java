@@ -45,8 +45,11 @@ final class ManifestReader {
           .read(file.key(), tailStart, (int) (file.object().size() - tailStart) + 1)
           .map(tail -> new ManifestReader(store, file, tailStart, tail).parse());
     } catch (MalformedException e) {
+      if (store.stat(file.key()).isEmpty()) {
+        return Optional.empty(); // It went between two of our requests.
+      }
       throw new RefusedException(
-          "ManifestUnreadable",
+          Table.MANIFEST_UNREADABLE,
           "%s cannot be read: %s. Restore it from a backup, or delete it if that version may go."
               .formatted(file.key(), e.getMessage()),
           e);
@@ -74,6 +77,13 @@ final class ManifestReader {
     if (manifest.getVersion() != file.number()) {
       throw new MalformedException(
           "it claims to be version " + Long.toUnsignedString(manifest.getVersion()));
+    }
+    if (manifest.hasBranch() && file.root().isEmpty()) {
+      // From here the table's tags, pins and other branches are out of sight.
+      throw new RefusedException(
+          "BranchDirectory",
+          "%s is the directory of branch '%s', not a table. Give the table's own directory, above tree/; cleanup covers all its branches, and a lease can name one."
+              .formatted(store.uri(), manifest.getBranch()));
     }
     Wire.IndexSection indexes =
         manifest.hasIndexSection()

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** A Lance table in a store. It remembers nothing: every call asks the store. */
 public final class Table {
+  /** The reason of the refusal to read a damaged manifest. */
+  public static final String MANIFEST_UNREADABLE = "ManifestUnreadable";
+
   private final ObjectStore store;
   private final Environment environment;
   private final Refs refs;

@@ -4,11 +4,15 @@ import dev.squire.SquireException;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.time.Stopwatch;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 
 /** A notice in its owner's hands. */
 public final class Announcement {
+  /** Early, to leave most of the notice's life to the look at the claims, which may be slow. */
+  private static final Duration RENEWAL_AGE = Duration.ofMinutes(1);
+
   private final Table table;
   private final Ledger ledger;
   private final String tableId;
@@ -36,7 +40,7 @@ public final class Announcement {
   }
 
   public boolean isDueForRenewal() {
-    return sinceWritten.hasReached(Notice.OWNER_LIMIT.dividedBy(2));
+    return sinceWritten.hasReached(RENEWAL_AGE);
   }
 
   /**
@@ -58,7 +62,7 @@ public final class Announcement {
     if (sinceWritten.hasReached(Notice.OWNER_LIMIT)) {
       throw new SquireException(
           "NoticeLapsed",
-          "Cleanup stood still for minutes, so readers may no longer heed its notice. It has stopped; the next run goes on.");
+          "One step of the cleanup took over ten minutes, so readers may no longer heed its notice. It has stopped, and the next run goes on. If this repeats, raise maxRequestsPerSecond.");
     }
   }
 }

@@ -3,12 +3,13 @@ package dev.squire.pin;
 import static java.util.Objects.requireNonNull;
 
 import dev.squire.RefusedException;
+import dev.squire.SquireException;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
-import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionNotFoundException;
 import dev.squire.lance.VersionSelector;
+import dev.squire.time.Durations;
 import dev.squire.time.Stopwatch;
 import java.time.Duration;
 import java.util.Collections;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * every {@link #renewalInterval}, and rely on the version only while {@link #isSafe}.
  */
 public final class Hold implements AutoCloseable {
+  private static final int ATTEMPTS = 4;
   private static final Duration FIRST_POLL = Duration.ofMillis(100);
   private static final Duration SLOWEST_POLL = Duration.ofSeconds(5);
 
@@ -52,18 +54,7 @@ public final class Hold implements AutoCloseable {
   public static Hold take(
       Table table, VersionSelector selector, PinRequest request, Consumer<String> waiting) {
     Hold hold = new Hold(table, request);
-    while (hold.term == null) {
-      ManifestFile version = table.resolve(selector);
-      try {
-        hold.term = hold.acquire(version, waiting).orElse(null);
-      } catch (VersionNotFoundException e) {
-        // The head may be superseded and removed before our pin lands. Then there is a newer one.
-        if (!(selector instanceof VersionSelector.Head)
-            || table.resolve(selector).equals(version)) {
-          throw e;
-        }
-      }
-    }
+    hold.term = hold.acquire(selector, waiting);
     return hold;
   }
 
@@ -96,16 +87,18 @@ public final class Hold implements AutoCloseable {
       }
     }
     broken = true;
-    Optional<Term> fresh = Optional.empty();
-    while (fresh.isEmpty()) {
-      fresh = acquire(lookUp(old.pin().version()), message -> {});
+    Term fresh;
+    try {
+      fresh = acquire(new VersionSelector.Exact(old.pin().version()), message -> {});
+    } catch (NoTableException e) {
+      throw new VersionNotFoundException(e.getMessage(), false);
     }
-    if (!Objects.equals(fresh.get().grant().commitTime(), old.grant().commitTime())) {
-      pins.release(fresh.get().pin());
+    if (!Objects.equals(fresh.grant().commitTime(), old.grant().commitTime())) {
+      pins.release(fresh.pin());
       throw new VersionNotFoundException(
           "The table was made again, and %s is now another.".formatted(old.pin().version()), false);
     }
-    term = fresh.get();
+    term = fresh;
     broken = false;
     pins.release(old.pin());
   }
@@ -132,8 +125,29 @@ public final class Hold implements AutoCloseable {
     pins.release(current().pin());
   }
 
+  private Term acquire(VersionSelector selector, Consumer<String> waiting) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      ManifestFile version = table.resolve(selector);
+      try {
+        Optional<Term> granted = tryOnce(version, waiting);
+        if (granted.isPresent()) {
+          return granted.get();
+        }
+      } catch (VersionNotFoundException e) {
+        // The head may be superseded and removed before our pin lands. Then there is a newer one.
+        if (!(selector instanceof VersionSelector.Head)) {
+          throw e;
+        }
+      }
+    }
+    throw new SquireException(
+        "PinNotGranted",
+        "%d pins in a row lapsed or went before they were granted. The store may be too slow for a TTL of %s; try a longer one."
+            .formatted(ATTEMPTS, Durations.format(ttl)));
+  }
+
   /** Empty if the pin lapsed or went before it was granted. */
-  private Optional<Term> acquire(ManifestFile version, Consumer<String> waiting) {
+  private Optional<Term> tryOnce(ManifestFile version, Consumer<String> waiting) {
     Stopwatch sinceWritten = new Stopwatch(table.environment().time());
     Pin pin = pins.place(version, request);
     try {
@@ -161,14 +175,6 @@ public final class Hold implements AutoCloseable {
     }
     pins.release(pin);
     return Optional.empty();
-  }
-
-  private ManifestFile lookUp(VersionId version) {
-    try {
-      return table.resolve(new VersionSelector.Exact(version));
-    } catch (NoTableException e) {
-      throw new VersionNotFoundException(e.getMessage(), false);
-    }
   }
 
   private boolean hasLapsed(Stopwatch sinceWritten) {

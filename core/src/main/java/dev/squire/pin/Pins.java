@@ -134,11 +134,15 @@ public final class Pins {
         .toList();
   }
 
-  /** Rewrites a pin to renew it, unless it is gone: after a drop that would leave a ghost table. */
+  /**
+   * Rewrites a pin to renew it, unless it no longer protects what it was placed on. After a drop
+   * the write would leave a ghost table.
+   */
   boolean renew(Pin pin) {
-    Optional<String> etag = pinnedEtag(pin);
-    etag.ifPresent(found -> write(pin, found));
-    return etag.isPresent();
+    Optional<ManifestFile> manifest =
+        table.find(pin.version()).filter(found -> isInPlace(pin, found));
+    manifest.ifPresent(found -> write(pin, found.object().etag()));
+    return manifest.isPresent();
   }
 
   void releaseAfter(RuntimeException failure, Pin pin) {
@@ -153,12 +157,10 @@ public final class Pins {
     ledger.write(pin.key(), pin.tableId(), json -> json.addProperty(MANIFEST_ETAG, manifestEtag));
   }
 
-  private Optional<String> pinnedEtag(Pin pin) {
-    return ledger.read(pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow());
-  }
-
   private boolean isInPlace(Pin pin, ManifestFile manifest) {
-    return pinnedEtag(pin).equals(Optional.of(manifest.object().etag()))
+    return ledger
+            .read(pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow())
+            .equals(Optional.of(manifest.object().etag()))
         && ledger.tableId().equals(Optional.of(pin.tableId()));
   }
 

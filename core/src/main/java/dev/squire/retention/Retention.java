@@ -62,16 +62,24 @@ public final class Retention {
    * after it, whatever its times say: a hole above a live writer's version hides its conflicts.
    */
   private void keepRecentHeads(Duration within, Instant now) {
-    for (int i = 0; i + 1 < chain.size(); i++) {
-      StoredObject successor = chain.get(i + 1).object();
-      if (chain.get(i).object().modified() == null || successor.modified() == null) {
-        keepFrom(i, Reason.of(Rule.UNKNOWN_AGE));
-        return;
+    // A manifest without a time was written before the next one that has a time.
+    int unjudged = 0;
+    for (int i = 1; i < chain.size(); i++) {
+      StoredObject successor = chain.get(i).object();
+      if (successor.modified() != null) {
+        if (!successor.hasAged(within, now)) {
+          keepFrom(unjudged, Reason.of(Rule.WITHIN));
+          return;
+        }
+        for (; unjudged < i; unjudged++) {
+          if (chain.get(unjudged).object().modified() == null) {
+            reasons.get(unjudged).add(Reason.of(Rule.UNKNOWN_AGE));
+          }
+        }
       }
-      if (!successor.hasAged(within, now)) {
-        keepFrom(i, Reason.of(Rule.WITHIN));
-        return;
-      }
+    }
+    if (unjudged < chain.size() - 1) {
+      keepFrom(unjudged, Reason.of(Rule.UNKNOWN_AGE));
     }
   }
 

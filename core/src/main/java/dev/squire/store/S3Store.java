@@ -244,6 +244,6 @@ final class S3Store implements ObjectStore {
   private static StoredObject describe(
       String key, long size, @Nullable Instant modified, @Nullable String etag) {
     return new StoredObject(
-        key, size, modified, etag == null ? String.valueOf(size) : etag.replace("\"", ""));
+        key, size, modified, etag == null ? String.valueOf(size) : etag.replaceAll("^W/|\"", ""));
   }
 }

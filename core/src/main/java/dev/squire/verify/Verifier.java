@@ -95,6 +95,9 @@ public final class Verifier {
       return new Outcome(
           table.store().readListed(file.key(), key -> table.readIfPresent(file)), Optional.empty());
     } catch (RefusedException e) {
+      if (!e.reason().equals(Table.MANIFEST_UNREADABLE)) {
+        throw e;
+      }
       return new Outcome(Optional.empty(), Optional.of("unreadable"));
     }
   }

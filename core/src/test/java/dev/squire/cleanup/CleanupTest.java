@@ -250,10 +250,22 @@ class CleanupTest {
   }
 
   @Test
+  void getsOnThoughEachLookAtTheClaimsTakesMinutes() {
+    for (int i = 0; i < 50; i++) {
+      scene.before(LIST, "_refs/", () -> bucket.advance(Duration.ofMinutes(6)));
+    }
+
+    scene.cleanup();
+
+    assertThat(scene.versionNumbers()).containsExactly(3L);
+    assertThat(bucket.now()).isBefore(Bucket.START.plus(Duration.ofHours(3)));
+  }
+
+  @Test
   void stopsWhenItHasStoodStillForTooLong() {
     scene.before(STAT, "_squire/notices/", () -> bucket.advance(Duration.ofMinutes(11)));
 
-    assertStopsBeforeItsFirstDelete(SquireException.class, "stood still");
+    assertStopsBeforeItsFirstDelete(SquireException.class, "over ten minutes");
   }
 
   @ParameterizedTest

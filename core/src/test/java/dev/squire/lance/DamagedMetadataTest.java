@@ -105,6 +105,11 @@ class DamagedMetadataTest {
     ObjectStore endless =
         new MemoryStore(new Bucket()) {
           @Override
+          public Optional<StoredObject> stat(String key) {
+            return Optional.of(new StoredObject(key, size, null, "e"));
+          }
+
+          @Override
           public Optional<byte[]> read(String key, long offset, int length) {
             ByteBuffer bytes =
                 ByteBuffer.allocate((int) Math.min(length, size - offset))

@@ -126,6 +126,28 @@ class PinsTest {
   }
 
   @Test
+  void aRenewalNoticesThatItsPinHasBecomeVoid() {
+    Hold hold = holdVersionOne();
+    scene.bucket.delete("_squire/table.json");
+    scene.place(4, false);
+
+    hold.renew();
+    scene.cleanup();
+
+    assertThat(scene.versionNumbers()).containsExactly(1L, 4L);
+  }
+
+  @Test
+  void aStoreThatIsTooSlowForTheTtlIsNotTriedForEver() {
+    for (int i = 0; i < 10; i++) {
+      scene.before(PUT, "_refs/tags/", () -> scene.bucket.advance(Duration.ofMinutes(9)));
+    }
+
+    assertThatThrownBy(this::holdVersionOne).hasMessageContaining("too slow for a TTL of 10m");
+    assertThat(pins.list()).isEmpty();
+  }
+
+  @Test
   void aRenewalAfterADropLeavesNoGhost() {
     Hold hold = holdVersionOne();
     scene.drop();

@@ -44,6 +44,15 @@ class RetentionTest {
   }
 
   @Test
+  void aManifestWithoutATimeStaysAndHoldsUpOnlyWhatItMust() {
+    String none = "1970-01-01T00:00Z";
+    String old = "2026-01-01T00:00Z";
+
+    assertThat(judge(KeepPolicy.of(Duration.ofHours(1), 1), old, none, old, old, none))
+        .containsExactly("[]", "[unknown-age]", "[]", "[unknown-age]", "[head, unknown-age]");
+  }
+
+  @Test
   void theHeadStaysWhateverThePolicy() {
     assertThat(judge(KeepPolicy.of(Duration.ZERO, 0), "2026-01-01T00:00Z", "2026-11-02T12:00:01Z"))
         .containsExactly("[]", "[head]");
@@ -115,7 +124,9 @@ class RetentionTest {
   private static List<String> judge(KeepPolicy policy, String... times) {
     List<ManifestFile> chain = chain(times);
     Map<VersionId, Instant> committed =
-        chain.stream().collect(toMap(ManifestFile::id, file -> file.object().modified()));
+        chain.stream()
+            .filter(file -> file.object().modified() != null)
+            .collect(toMap(ManifestFile::id, file -> file.object().modified()));
     return Retention.judge(chain, policy, List.of(), committed, NOW).stream()
         .map(verdict -> verdict.reasons().toString())
         .toList();

@@ -9,6 +9,7 @@ import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
 import dev.squire.e2e.support.Tools;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.VersionId;
@@ -73,8 +74,7 @@ class BranchesIT {
   @Test
   void anIndexStaysThoughLanceRecordedTheWrongBaseForIt() {
     Place place = Place.onDisk();
-    LanceData dev = Lance.V13.create(place, 100).append(100, 100).index("BTREE").branch("dev");
-    assertThatThrownBy(dev::compact).hasMessageContaining("Not found");
+    Lance.V13.create(place, 100).append(100, 100).index("BTREE").branch("dev").compact();
     SortedMap<String, Long> misplaced =
         place.objects().subMap("tree/dev/_indices/", "tree/dev/_indices0");
 
@@ -85,6 +85,25 @@ class BranchesIT {
         .extracting(problem -> "tree/dev/" + problem.file())
         .isNotEmpty()
         .isSubsetOf(misplaced.keySet());
+  }
+
+  @Test
+  void aBranchsDirectoryIsNoTableThoughACloneOfTheBranchIs() {
+    Place place = Place.onDisk();
+    Place clone = place.sibling("clone.lance");
+    LanceData main = Lance.V13.create(place, 5);
+    main.branch("dev").append(5, 5).tag("prod").overwrite(10, 1);
+    main.perform("clone", Map.of("target", clone.uri(), "tag", "prod"));
+    Place inside = new Place(place + "/tree/dev");
+    SortedMap<String, Long> before = place.objects();
+
+    assertThat(Squire.cleanupNow(inside).exited(3).err()).contains("directory of branch 'dev'");
+    assertThat(place.objects()).isEqualTo(before);
+    assertThat(Squire.run("hold", inside, "--", "echo", "ran").exited(3).out()).isEmpty();
+
+    LanceData copy = Lance.V13.at(clone).append(20, 1);
+    assertThat(Core.cleanupWithOrphans(clone).removedVersions()).hasSize(1);
+    assertThat(copy.read()).hasSize(11);
   }
 
   @Test

@@ -79,12 +79,12 @@ class RandomHistoriesIT {
     switch (random.nextInt(12)) {
       case 0, 1 -> head.append(nextId += 50, 1 + random.nextInt(30));
       case 2, 3 -> head.delete("id % 41 = " + random.nextInt(41));
-      case 4 -> (canUseIndexes(branch) ? head : table).update(random.nextInt(380), 20);
+      case 4 -> (worksFullyOn(branch) ? head : table).update(random.nextInt(380), 20);
       case 5 -> head.overwrite(0, 400 + random.nextInt(50));
       case 6, 7 -> head.index(List.of("BTREE", "BITMAP", "IVF_PQ").get(random.nextInt(3)));
       // Lance loses track of an inherited index when it compacts a branch.
       case 8 -> (hasIndexes(versions.get(versions.size() - 1)) ? table : head).compact();
-      case 9 -> head.atVersion(some.number()).restore();
+      case 9 -> (worksFullyOn(branch) ? head.atVersion(some.number()) : table).restore();
       case 10 -> {
         head.atVersion(some.number()).branch("b/" + step);
         branches.add("b/" + step);
@@ -120,8 +120,8 @@ class RandomHistoriesIT {
         .isEmpty();
   }
 
-  /** 0.38 looks for an inherited index under the branch, and fails with or without a cleanup. */
-  private boolean canUseIndexes(String branch) {
+  /** On a branch, 0.38 looks for inherited indexes and for its head in the wrong directory. */
+  private boolean worksFullyOn(String branch) {
     return lance != Lance.V0_38 || branch.equals("main");
   }
 
@@ -138,6 +138,6 @@ class RandomHistoriesIT {
 
   private Content content(VersionId id) {
     LanceData version = table.onBranch(id.branch()).atVersion(id.number());
-    return new Content(version.read(), canUseIndexes(id.branch()) ? version.query() : List.of());
+    return new Content(version.read(), worksFullyOn(id.branch()) ? version.query() : List.of());
   }
 }

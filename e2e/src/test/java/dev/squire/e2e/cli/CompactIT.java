@@ -65,7 +65,7 @@ class CompactIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"IVF_RQ", "IVF_FLAT"})
+  @ValueSource(strings = {"IVF_RQ", "IVF_FLAT", "FULL_TEXT_ICU", "FULL_TEXT_BLOCKS"})
   void refusesAnIndexThatTheEngineIsNotProvenOn(String index) {
     Place place = Lance.V13.create(Place.onDisk(), 300).append(300, 300).index(index).place();
     SortedMap<String, Long> before = place.lanceObjects();
@@ -86,28 +86,43 @@ class CompactIT {
     assertThat(place.versions()).hasSize(2);
   }
 
-  @Test
-  void refusesToSetOffAnAutoCleanupThatWouldTakeAnUntaggedPin() {
-    Place place =
+  @ParameterizedTest
+  @ValueSource(strings = {"pin", "branch"})
+  void refusesToSetOffAnAutoCleanupThatCouldDoHarm(String victim) {
+    Place place = Place.onDisk();
+    LanceData table =
         Lance.V7
-            .create(Place.onDisk(), 5)
+            .create(place, 5)
             .append(5, 5)
-            .config(Map.of("lance.auto_cleanup.interval", "1000"))
-            .place();
-    place.with(
-        table ->
-            new Pins(table)
-                .place(
-                    table.versions("main").get(0),
-                    new PinRequest("test", "quiet", false, null, false)));
+            .config(Map.of("lance.auto_cleanup.interval", "1000"));
+    if (victim.equals("branch")) {
+      table.branch("dev");
+    } else {
+      place.with(
+          found ->
+              new Pins(found)
+                  .place(
+                      found.versions("main").get(0),
+                      new PinRequest("test", "quiet", false, null, false)));
+    }
 
-    assertThat(Squire.run("compact", place).exited(3).err()).contains("auto-cleanup", "quiet");
+    assertThat(Squire.run("compact", place).exited(3).err()).contains("auto-cleanup", victim);
   }
 
-  @Test
-  void aDeleteAndACleanupDuringTheRewriteBringNoRowBack() {
+  @ParameterizedTest
+  @ValueSource(strings = {"1000", "6"})
+  void aDeleteAndACleanupDuringTheRewriteBringNoRowBack(String autoCleanupInterval) {
     Place place = Place.onMinio();
     LanceData table = Lance.V13.create(place, 10).append(10, 10);
+    // The first of the compaction's two commits is version 6.
+    Lance.V7
+        .at(place)
+        .config(
+            Map.of(
+                "lance.auto_cleanup.interval",
+                autoCleanupInterval,
+                "lance.auto_cleanup.older_than",
+                "0s"));
     AtomicBoolean raced = new AtomicBoolean();
     Function<FaultProxy.Request, FaultProxy.Answer> race =
         request -> {
@@ -122,7 +137,7 @@ class CompactIT {
 
     try (FaultProxy proxy = new FaultProxy(race)) {
       assertThat(
-              Squire.run(proxy.variables(), "compact", place, "-o", "json")
+              Squire.run(proxy.variables(), "compact", place, "--no-tag", "-o", "json")
                   .succeeded()
                   .number("rowsRewritten"))
           .isEqualTo(20);

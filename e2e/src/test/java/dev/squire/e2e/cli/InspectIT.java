@@ -92,6 +92,8 @@ class InspectIT {
     Place clone = source.sibling("clone.lance");
     LanceData table = Lance.V13.create(source, 5).perform("clone", Map.of("target", clone.uri()));
     Squire.run("verify", clone).succeeded();
+    assertThat(Squire.run("files", clone).succeeded().out())
+        .containsPattern("data/\\w+.lance +data +\\S*" + source);
 
     table.overwrite(5, 5);
     Core.cleanup(source);
