@@ -9,6 +9,7 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import dev.squire.ledger.Ledger;
+import dev.squire.store.StoreException;
 import java.time.Instant;
 import java.util.List;
 
@@ -32,12 +33,12 @@ public final class Cleanup {
    * @throws RefusedException wherever a run would be refused
    */
   public CleanupPlan plan() {
-    return plan(table.store().estimateTime());
+    return plan(estimateTime());
   }
 
   /** As {@link #plan}, but also for a table whose head has lost files. It only reads. */
   public CleanupPlan explain() {
-    return Planner.plan(survey(table.store().estimateTime()), policy);
+    return Planner.plan(survey(estimateTime()), policy);
   }
 
   /**
@@ -69,7 +70,27 @@ public final class Cleanup {
   }
 
   private Survey survey(Instant now) {
-    return Survey.take(table, policy.accepted(), now, progress);
+    try {
+      return Survey.take(table, policy.accepted(), now, progress);
+    } catch (StoreException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /**
+   * The first request. A wrong address or key is a plain failure, and says nothing of the table.
+   */
+  private Instant estimateTime() {
+    try {
+      return table.store().estimateTime();
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.FAILED ? unreadable(e) : e;
+    }
+  }
+
+  private static RefusedException unreadable(StoreException failure) {
+    return new RefusedException(
+        "StoreUnreadable", "What the table needs is unknown. " + failure.getMessage(), failure);
   }
 
   /** If a head is broken, an older version may be the only good copy of the table. */

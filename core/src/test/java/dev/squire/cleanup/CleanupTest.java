@@ -101,7 +101,7 @@ class CleanupTest {
     lance.tag("keep", old.get(0).id());
     scene.failOn(verb, prefix);
 
-    assertStopsBeforeItsFirstDelete(SquireException.class, "Injected");
+    assertStopsBeforeItsFirstDelete(RefusedException.class, "Injected");
   }
 
   @ParameterizedTest

@@ -67,7 +67,8 @@ class BadInputIT {
         Map.of("AWS_SECRET_ACCESS_KEY", "wrong"), table, "AccessDenied", "Check the credentials");
     try (FaultProxy website =
         new FaultProxy(request -> new FaultProxy.Answer(200, "<html><p>Welcome</p></html>"))) {
-      assertFails(website.variables(), table, "StoreError", "not a complete S3 listing");
+      assertThat(Squire.cleanupNow(website.variables(), table).exited(3).err())
+          .contains("not a complete S3 listing");
     }
   }
 
