@@ -50,15 +50,3 @@ END
     --authorization-mode=RBAC --service-account-issuer=https://kubernetes.default.svc
     --service-account-key-file=sa.key --service-account-signing-key-file=sa.key)
 }
-
-# Starts MinIO at IP and PORT with the bucket "lake", and exports the AWS_* variables that reach it.
-start_minio() {
-  AWS_SECRET_ACCESS_KEY=$(openssl rand -hex 16)
-  export AWS_ACCESS_KEY_ID=squire AWS_SECRET_ACCESS_KEY AWS_REGION=us-east-1
-  export AWS_ENDPOINT_URL=http://$1:$2 AWS_ALLOW_HTTP=true AWS_EC2_METADATA_DISABLED=true
-  unset AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT AWS_ENDPOINT_URL_S3
-  mkdir -p minio/lake
-  MINIO_UPDATE=off MINIO_BROWSER=off MINIO_ROOT_USER=$AWS_ACCESS_KEY_ID \
-    MINIO_ROOT_PASSWORD=$AWS_SECRET_ACCESS_KEY minio server --address "$1:$2" minio >minio.log 2>&1 &
-  wait_for curl --fail --silent --noproxy '*' "$AWS_ENDPOINT_URL/minio/health/cluster"
-}

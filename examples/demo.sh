@@ -42,6 +42,20 @@ prepare() {
   export PATH=$servers/bin:$lancedb/bin:$PATH NODE_PATH=$lancedb/node_modules
 }
 
+# Starts MinIO with the bucket "lake", and exports the AWS_* variables that reach it.
+start_minio() {
+  local address
+  address=127.0.0.1:$(free_port)
+  AWS_SECRET_ACCESS_KEY=$(openssl rand -hex 16)
+  export AWS_ACCESS_KEY_ID=squire AWS_SECRET_ACCESS_KEY AWS_REGION=us-east-1
+  export AWS_ENDPOINT_URL=http://$address AWS_ALLOW_HTTP=true AWS_EC2_METADATA_DISABLED=true
+  unset AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT AWS_ENDPOINT_URL_S3
+  mkdir -p minio/lake
+  MINIO_UPDATE=off MINIO_BROWSER=off MINIO_ROOT_USER=$AWS_ACCESS_KEY_ID \
+    MINIO_ROOT_PASSWORD=$AWS_SECRET_ACCESS_KEY minio server --address "$address" minio >minio.log 2>&1 &
+  wait_for curl --fail --silent --noproxy '*' "$AWS_ENDPOINT_URL/minio/health/cluster"
+}
+
 start() {
   say "Starting etcd, kube-apiserver, MinIO and the operator"
   work=$(mktemp -d)
@@ -50,7 +64,7 @@ start() {
   export KUBECONFIG=$work/kubernetes/kubeconfig KUBECACHEDIR=$work/kubernetes/cache
   # The control plane stops when this script closes the pipe, however the script ends.
   exec 3> >("$root/dev/control-plane" kubernetes >control-plane.log 2>&1)
-  start_minio 127.0.0.1 "$(free_port)" 3>&-
+  start_minio 3>&-
   wait_for grep ready control-plane.log
   "$java" -Dquarkus.http.port=0 -Dsquire.executor=process -Dsquire.cli="$squire" -Dsquire.work-dir=runs \
     -jar "$root/operator/target/quarkus-app/quarkus-run.jar" >operator.log 2>&1 3>&- &

@@ -190,7 +190,8 @@ spec:
                     format: date-time
                     type: string
                   nextRunTime:
-                    description: When the next run is due. Absent while suspended.
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
                     format: date-time
                     type: string
                   schedule:
@@ -235,7 +236,8 @@ spec:
                     format: date-time
                     type: string
                   nextRunTime:
-                    description: When the next run is due. Absent while suspended.
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
                     format: date-time
                     type: string
                   schedule:
@@ -329,7 +331,8 @@ spec:
                     format: date-time
                     type: string
                   nextRunTime:
-                    description: When the next run is due. Absent while suspended.
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
                     format: date-time
                     type: string
                   schedule:

@@ -10,7 +10,7 @@ public record OperationStatus(
         @Nullable String schedule,
     @JsonPropertyDescription("Every slot of the schedule up to this time has been dealt with.")
         @Nullable Instant scheduledThrough,
-    @JsonPropertyDescription("When the next run is due. Absent while suspended.")
+    @JsonPropertyDescription("When the next run is due. Absent while suspended or not Ready.")
         @Nullable Instant nextRunTime,
     @JsonPropertyDescription("The MaintenanceRun that last succeeded or failed.")
         @Nullable String lastRun,

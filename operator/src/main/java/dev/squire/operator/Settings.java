@@ -31,8 +31,9 @@ public interface Settings {
   @WithDefault("localhost/squire:dev")
   String workerImage();
 
-  /** A file with the pod template that the job executor starts from. */
-  Optional<Path> workerTemplate();
+  /** The pod template that the job executor starts from, in YAML. */
+  @WithDefault("spec: {containers: [{}]}")
+  String workerTemplate();
 
   @WithDefault("8")
   int maxConcurrentRuns();

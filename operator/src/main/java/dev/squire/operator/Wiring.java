@@ -58,7 +58,7 @@ final class Wiring {
       case JOB ->
           new JobWorkers(
               client,
-              JobBlueprint.of(
+              new JobBlueprint(
                   settings.workerImage(),
                   settings.workerTemplate(),
                   client.getKubernetesSerialization()),

@@ -53,7 +53,11 @@ public record Cluster(Path kubeconfig, KubernetesClient client) {
     return run(Tools.prefix("servers").resolve("bin/kubectl"), arguments);
   }
 
-  public Ended run(Path program, String... arguments) {
+  public Ended helm(String... arguments) {
+    return run(Tools.prefix("helm").resolve("bin/helm"), arguments);
+  }
+
+  private Ended run(Path program, String... arguments) {
     ProcessBuilder builder =
         new ProcessBuilder(
             Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList());

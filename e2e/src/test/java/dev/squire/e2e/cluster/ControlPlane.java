@@ -14,6 +14,7 @@ final class ControlPlane implements AutoCloseable {
   private final Path directory = Tools.scratch("control-plane");
   private final Child script;
   private final Cluster cluster;
+  private Operator operator;
 
   ControlPlane() {
     Tools.prefix("servers");
@@ -34,8 +35,6 @@ final class ControlPlane implements AutoCloseable {
     }
     return shared;
   }
-
-  private Operator operator;
 
   Operator operator() {
     return operator;

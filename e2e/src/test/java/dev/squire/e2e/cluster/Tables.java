@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Real tables for the operator to look after. */
-final class Tables {
+public final class Tables {
   private Tables() {}
 
   /**
@@ -28,11 +28,11 @@ final class Tables {
   }
 
   /** The versions that have a pin. */
-  static List<Long> pinned(LanceData data) {
+  public static List<Long> pinned(LanceData data) {
     return pins(data).stream().map(pin -> pin.version().number()).sorted().toList();
   }
 
-  static List<Pin> pins(LanceData data) {
+  public static List<Pin> pins(LanceData data) {
     return data.place().with(table -> new Pins(table).list().stream().map(ListedPin::pin).toList());
   }
 

@@ -163,6 +163,24 @@ public final class Tenant {
     return await(ReaderLease.class, name, Reason.GRANTED);
   }
 
+  /** Makes a pod that prints the version of {@code t} that it was told, and then waits. */
+  public void pod(String name, String leaseAnnotation, String moreSpec) {
+    create(
+        """
+        {apiVersion: v1, kind: Pod, metadata: {name: %s, annotations: {squire.dev/lease: '%s'}},
+         spec: {
+           terminationGracePeriodSeconds: 1,
+           securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},
+           containers: [{
+             name: reader, image: 'localhost/squire:dev', imagePullPolicy: Never,
+             stdin: true, command: [sh, -c, 'echo "version $VERSION"; read line'],
+             env: [{name: VERSION, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['granted.squire.dev/t']"}}}],
+             securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}],
+           %s}}
+        """
+            .formatted(name, leaseAnnotation, moreSpec));
+  }
+
   public void renew(String lease, Instant holdersClock) {
     edit(ReaderLease.class, lease, "renewTime: '" + holdersClock + "'");
   }

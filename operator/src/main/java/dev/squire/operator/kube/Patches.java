@@ -27,6 +27,18 @@ public final class Patches {
     }
   }
 
+  /**
+   * The API server's words for a write that it turned down.
+   *
+   * @throws KubernetesClientException the failure itself, if the write may have landed
+   */
+  public static String refusal(KubernetesClientException failure) {
+    if (failure.getCode() / 100 != 4 || failure.getStatus() == null) {
+      throw failure;
+    }
+    return failure.getStatus().getMessage();
+  }
+
   /** Merges fields into a resource, on condition that it has not changed since it was read. */
   public static void merge(
       KubernetesClient client, HasMetadata resource, Map<String, ?> metadata, Map<String, ?> spec) {

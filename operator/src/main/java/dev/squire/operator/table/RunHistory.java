@@ -61,7 +61,7 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
    * The operation's status, with the newest outcome among the runs and the given place in the
    * schedule.
    */
-  OperationStatus status(@Nullable Position position, boolean suspended) {
+  OperationStatus status(@Nullable Position position, boolean halted) {
     OperationStatus before = table.getStatus().of(operation);
     String lastRun = before.lastRun();
     Instant lastRunTime = before.lastRunTime();
@@ -89,7 +89,7 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
     return new OperationStatus(
         position == null ? null : position.schedule().toString(),
         position == null ? null : position.through(),
-        position == null || suspended ? null : position.next(),
+        position == null || halted ? null : position.next(),
         lastRun,
         lastRunTime,
         lastSuccessTime,

@@ -1,12 +1,16 @@
 package dev.squire.operator.table;
 
 import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
 import dev.squire.api.OperationStatus;
+import dev.squire.api.Reason;
+import dev.squire.operator.kube.Events;
 import dev.squire.operator.kube.Patches;
 import dev.squire.operator.policy.Policy;
 import dev.squire.operator.schedule.Position;
 import dev.squire.operator.schedule.Schedule;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.Optional;
@@ -15,9 +19,11 @@ import java.util.Optional;
 @Singleton
 final class Scheduler {
   private final KubernetesClient client;
+  private final Events events;
 
-  Scheduler(KubernetesClient client) {
+  Scheduler(KubernetesClient client, Events events) {
     this.client = client;
+    this.events = events;
   }
 
   /** Makes the operation's run if one is due, and returns the status that records it. */
@@ -28,18 +34,32 @@ final class Scheduler {
     if (policy == null || schedule == null) {
       return history.status(null, false);
     }
-    boolean suspended = table.getSpec().suspend() || policy.spec().suspend();
+    boolean halted =
+        table.getSpec().suspend() || policy.spec().suspend() || assessment.problem() != null;
     Position position = Position.resume(schedule, table.getStatus().of(history.operation()), now);
     Optional<Instant> due = position.due(now);
     if (due.isPresent()
-        && !suspended
-        && assessment.problem() == null
+        && !halted
         && !history.hasScheduledRunUnderWay()
-        && isCurrent(table)) {
-      Patches.createIfAbsent(client, history.runFor(due.get()));
+        && isCurrent(table)
+        && make(table, history.runFor(due.get()))) {
       position = position.past(due.get());
     }
-    return history.status(position, suspended);
+    return history.status(position, halted);
+  }
+
+  /** A refusal, as by a quota, leaves the slot due and must not stop the table's status. */
+  private boolean make(LanceTable table, MaintenanceRun run) {
+    try {
+      Patches.createIfAbsent(client, run);
+      return true;
+    } catch (KubernetesClientException e) {
+      events.warn(
+          table,
+          Reason.NOT_STARTED,
+          "Could not make the MaintenanceRun that is due. " + Patches.refusal(e));
+      return false;
+    }
   }
 
   void prune(RunHistory history, Policy policy) {

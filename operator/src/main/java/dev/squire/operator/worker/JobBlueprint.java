@@ -22,13 +22,8 @@ import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Builds a worker's Job from the administrator's pod template, the policy and the table. */
@@ -41,27 +36,14 @@ public final class JobBlueprint {
   private final PodTemplateSpec template;
   private final KubernetesSerialization json;
 
-  private JobBlueprint(String image, PodTemplateSpec template, KubernetesSerialization json) {
-    this.image = image;
-    this.template = template;
-    this.json = json;
-  }
-
   /**
    * @param template a pod template whose one container is the worker, and whose mounts are those of
    *     the file roots
    */
-  public static JobBlueprint of(
-      String image, Optional<Path> template, KubernetesSerialization json) {
-    try {
-      String yaml =
-          template.isPresent()
-              ? Files.readString(template.get())
-              : "{metadata: {}, spec: {containers: [{}]}}";
-      return new JobBlueprint(image, json.unmarshal("---\n" + yaml, PodTemplateSpec.class), json);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read squire.worker-template", e);
-    }
+  public JobBlueprint(String image, String template, KubernetesSerialization json) {
+    this.image = image;
+    this.template = json.unmarshal(template, PodTemplateSpec.class);
+    this.json = json;
   }
 
   /** At most 63 characters, since it becomes a label. */

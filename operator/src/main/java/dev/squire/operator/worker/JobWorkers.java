@@ -36,13 +36,11 @@ public final class JobWorkers implements Workers {
     try {
       Patches.createIfAbsent(client, blueprint.job(launch, arguments, destination, spec));
     } catch (KubernetesClientException e) {
-      if (e.getCode() / 100 != 4 || e.getStatus() == null) {
-        throw e; // It may have been created. The next inspection tells.
-      }
+
       throw new Problem(
           Reason.NOT_STARTED,
           "The API server refused the worker's Job. Check spec.worker in the RetentionPolicy, and the namespace's quotas. "
-              + e.getStatus().getMessage(),
+              + Patches.refusal(e),
           e);
     }
   }

@@ -12,14 +12,9 @@ import dev.squire.store.TableUri;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class JobBlueprintTest {
   private static final Destination S3 =
@@ -29,10 +24,8 @@ class JobBlueprintTest {
               null, null, new S3Settings.Keys("the-id", "the-key", "the-token"), "the-ca"),
           "lake");
 
-  @TempDir Path directory;
-
   @Test
-  void credentialsAreGivenByReferenceAndThereIsNoApiToken() throws IOException {
+  void credentialsAreGivenByReferenceAndThereIsNoApiToken() {
     Job job = job("run", S3, "{}", "cleanup");
 
     assertThat(Fixtures.JSON.asJson(job))
@@ -42,7 +35,7 @@ class JobBlueprintTest {
   }
 
   @Test
-  void aUriCannotQuoteAVariable() throws IOException {
+  void aUriCannotQuoteAVariable() {
     Job job = job("run", S3, "{}", "s3://lake/$(AWS_SECRET_ACCESS_KEY)");
 
     assertThat(pod(job).getContainers().get(0).getArgs())
@@ -50,7 +43,7 @@ class JobBlueprintTest {
   }
 
   @Test
-  void onlyTheFileRootThatHoldsTheTableIsMounted() throws IOException {
+  void onlyTheFileRootThatHoldsTheTableIsMounted() {
     Destination local =
         new Destination(
             TableUri.parse("/lake2/t.lance"), new S3Settings(null, null, null, null), null);
@@ -64,7 +57,7 @@ class JobBlueprintTest {
   }
 
   @Test
-  void thePolicyShapesThePodButNotOurLabels() throws IOException {
+  void thePolicyShapesThePodButNotOurLabels() {
     Job job =
         job(
             "run",
@@ -93,21 +86,18 @@ class JobBlueprintTest {
   }
 
   @Test
-  void aLongRunNameMakesAValidJobName() throws IOException {
+  void aLongRunNameMakesAValidJobName() {
     assertThat(job("a.b".repeat(80), S3, "{}", "cleanup").getMetadata().getName())
         .matches("[a-z0-9-]{1,63}");
   }
 
-  private Job job(String name, Destination destination, String worker, String argument)
-      throws IOException {
-    Path template =
-        Files.writeString(
-            directory.resolve("worker.yaml"),
-            """
+  private Job job(String name, Destination destination, String worker, String argument) {
+    String template =
+        """
         spec:
           containers: [{volumeMounts: [{name: one, mountPath: /lake}, {name: two, mountPath: /lake2}]}]
           volumes: [{name: one, emptyDir: {}}, {name: two, emptyDir: {}}]
-        """);
+        """;
     MaintenanceRun run =
         Fixtures.resource(
             MaintenanceRun.class, name, "spec: {tableRef: {name: docs}, operation: Cleanup}");
@@ -116,7 +106,7 @@ class JobBlueprintTest {
             run,
             new MaintenanceRunStatus.Attempt(
                 1, Instant.EPOCH, Instant.ofEpochSecond(60), false, true));
-    return JobBlueprint.of("squire", Optional.of(template), Fixtures.JSON)
+    return new JobBlueprint("squire", template, Fixtures.JSON)
         .job(
             launch,
             List.of(argument),

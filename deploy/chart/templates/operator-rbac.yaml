@@ -1,0 +1,69 @@
+{{- define "squire.operatorRules" }}
+- apiGroups: [squire.dev]
+  resources: [lancetables, retentionpolicies, readerleases, maintenanceruns]
+  verbs: [get, list, watch]
+- apiGroups: [squire.dev]
+  resources: [lancetables/status, retentionpolicies/status, readerleases/status, maintenanceruns/status]
+  verbs: [update]
+# For the finalizer.
+- apiGroups: [squire.dev]
+  resources: [lancetables]
+  verbs: [patch]
+# For the leases of pods, and the runs of schedules.
+- apiGroups: [squire.dev]
+  resources: [readerleases, maintenanceruns]
+  verbs: [create, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, patch]
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create, patch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, create, delete]
+# For leaseRef.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get]
+{{- end }}
+{{- $name := printf "%s-operator" .Release.Name -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "squire.labels" . | nindent 4 }}
+  annotations: {{ toJson .Values.operator.serviceAccountAnnotations }}
+{{- include "squire.role" (dict "root" . "name" $name "rules" (include "squire.operatorRules" .) "bind" true) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Release.Name }}-leader
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "squire.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [squire-leader]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ .Release.Name }}-leader
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "squire.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-leader}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote .Release.Namespace }}}

@@ -1,0 +1,35 @@
+{{- $grants := list }}
+{{- range $namespace, $prefixes := .Values.identityGrants }}
+{{- range $prefixes }}{{ $grants = append $grants (printf "%s=%s" $namespace .) }}{{ end }}
+{{- end }}
+{{- $roots := list }}
+{{- range .Values.fileRoots }}{{ $roots = append $roots .path }}{{ end -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Release.Name }}-settings
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "squire.labels" . | nindent 4 }}
+data:
+  QUARKUS_HTTP_HOST: 0.0.0.0
+  SQUIRE_LEADER_ELECTION: "true"
+  SQUIRE_NAMESPACES: {{ join "," .Values.namespaces | quote }}
+  SQUIRE_MAX_CONCURRENT_RUNS: {{ .Values.maxConcurrentRuns | int | quote }}
+  SQUIRE_ALLOWED_ENDPOINTS: {{ join "," .Values.allowedEndpoints | quote }}
+  SQUIRE_IDENTITY_GRANTS: {{ join "," $grants | quote }}
+  SQUIRE_FILE_ROOTS: {{ join "," $roots | quote }}
+  SQUIRE_WORKER_IMAGE: {{ include "squire.image" . | quote }}
+  SQUIRE_WORKER_TEMPLATE: |
+    spec:
+      imagePullSecrets: {{ include "squire.pullSecrets" . }}
+      securityContext: {{ toJson .Values.podSecurityContext }}
+      containers:
+        - imagePullPolicy: {{ .Values.image.pullPolicy }}
+          resources: {{ toJson .Values.worker.resources }}
+      {{- if .Values.fileRoots }}
+          volumeMounts:
+            {{- include "squire.rootMounts" . | trim | nindent 12 }}
+      volumes:
+        {{- include "squire.rootVolumes" . | trim | nindent 8 }}
+      {{- end }}

@@ -1,0 +1,55 @@
+# The image of the operator and of its workers.
+image:
+  repository: localhost/squire
+  tag: dev
+  pullPolicy: IfNotPresent
+  # Names of Secrets. Workers need them in each table's namespace too.
+  pullSecrets: []
+
+# One works, and the others stand by.
+replicas: 2
+
+# The namespaces to serve, with Roles alone. Empty for all, with ClusterRoles.
+namespaces: []
+
+crds:
+  # They are upgraded with the chart, and stay when it is removed.
+  install: true
+
+rbac:
+  # Adds Squire's kinds to the built-in view, edit and admin roles. Editors can delete old versions.
+  aggregate: false
+
+maxConcurrentRuns: 8
+
+# The only S3 endpoints that tables may name. Empty for any.
+allowedEndpoints: []
+
+# For each namespace, the prefixes where tables without a Secret may use the operator's identity:
+#   search: [s3://lake/search]
+identityGrants: {}
+
+# The directories that file:// tables may lie under, each with the volume that is mounted there:
+#   - {path: /lake, volume: {persistentVolumeClaim: {claimName: lake}}}
+fileRoots: []
+
+# For the operator and its workers, such as the runAsUser that owns the file roots.
+podSecurityContext: {}
+
+operator:
+  resources:
+    requests: {cpu: 100m, memory: 384Mi}
+    limits: {memory: 768Mi}
+  # For a cloud identity.
+  serviceAccountAnnotations: {}
+  podAnnotations: {}
+  # Further variables, as in a container. They override the chart's own.
+  env: []
+  nodeSelector: {}
+  tolerations: []
+
+worker:
+  # A RetentionPolicy's spec.worker.resources replaces these.
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {memory: 2Gi}

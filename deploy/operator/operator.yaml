@@ -1,0 +1,241 @@
+# Generated from the chart: mvn verify -Dit.test=ChartIT -Dregenerate
+---
+# Source: squire/templates/operator-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: squire-operator
+  namespace: "squire-system"
+  labels:
+    app.kubernetes.io/name: squire
+    app.kubernetes.io/instance: "squire"
+  annotations: {}
+---
+# Source: squire/templates/settings.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: squire-settings
+  namespace: "squire-system"
+  labels:
+    app.kubernetes.io/name: squire
+    app.kubernetes.io/instance: "squire"
+data:
+  QUARKUS_HTTP_HOST: 0.0.0.0
+  SQUIRE_LEADER_ELECTION: "true"
+  SQUIRE_NAMESPACES: ""
+  SQUIRE_MAX_CONCURRENT_RUNS: "8"
+  SQUIRE_ALLOWED_ENDPOINTS: ""
+  SQUIRE_IDENTITY_GRANTS: ""
+  SQUIRE_FILE_ROOTS: ""
+  SQUIRE_WORKER_IMAGE: "localhost/squire:dev"
+  SQUIRE_WORKER_TEMPLATE: |
+    spec:
+      imagePullSecrets: []
+      securityContext: {}
+      containers:
+        - imagePullPolicy: IfNotPresent
+          resources: {"limits":{"memory":"2Gi"},"requests":{"cpu":"250m","memory":"512Mi"}}
+
+---
+# Source: squire/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: squire
+    app.kubernetes.io/name: squire
+  name: squire-operator
+rules:
+  - apiGroups: [squire.dev]
+    resources: [lancetables, retentionpolicies, readerleases, maintenanceruns]
+    verbs: [get, list, watch]
+  - apiGroups: [squire.dev]
+    resources: [lancetables/status, retentionpolicies/status, readerleases/status, maintenanceruns/status]
+    verbs: [update]
+  # For the finalizer.
+  - apiGroups: [squire.dev]
+    resources: [lancetables]
+    verbs: [patch]
+  # For the leases of pods, and the runs of schedules.
+  - apiGroups: [squire.dev]
+    resources: [readerleases, maintenanceruns]
+    verbs: [create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [get, create, patch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, create, delete]
+  # For leaseRef.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get]
+---
+# Source: squire/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: squire
+    app.kubernetes.io/name: squire
+  name: squire-viewer
+rules:
+  - apiGroups: [squire.dev]
+    resources: [lancetables, retentionpolicies, readerleases, maintenanceruns]
+    verbs: [get, list, watch]
+---
+# Source: squire/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: squire
+    app.kubernetes.io/name: squire
+  name: squire-editor
+rules:
+  - apiGroups: [squire.dev]
+    resources: [lancetables, retentionpolicies, readerleases, maintenanceruns]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+---
+# Source: squire/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: squire
+    app.kubernetes.io/name: squire
+  name: squire-lease-holder
+rules:
+  - apiGroups: [squire.dev]
+    resources: [lancetables]
+    verbs: [get]
+  - apiGroups: [squire.dev]
+    resources: [readerleases]
+    verbs: [get, list, watch, create, update, patch, delete]
+
+---
+# Source: squire/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: squire
+    app.kubernetes.io/name: squire
+  name: squire-operator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: squire-operator}
+subjects:
+  - {kind: ServiceAccount, name: squire-operator, namespace: "squire-system"}
+---
+# Source: squire/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: squire-leader
+  namespace: "squire-system"
+  labels:
+    app.kubernetes.io/name: squire
+    app.kubernetes.io/instance: "squire"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [squire-leader]
+    verbs: [get, update, patch]
+---
+# Source: squire/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: squire-leader
+  namespace: "squire-system"
+  labels:
+    app.kubernetes.io/name: squire
+    app.kubernetes.io/instance: "squire"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: squire-leader}
+subjects:
+  - {kind: ServiceAccount, name: squire-operator, namespace: "squire-system"}
+
+---
+# Source: squire/templates/operator.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: squire
+  namespace: "squire-system"
+  labels:
+    app.kubernetes.io/name: squire
+    app.kubernetes.io/instance: "squire"
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: squire
+      app.kubernetes.io/instance: "squire"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: squire
+        app.kubernetes.io/instance: "squire"
+      annotations:
+        checksum/settings: d2007434f10838ed7d79181c0048d41d9b1128b82a51bdc96b0ae85e160f5bf4
+    spec:
+      serviceAccountName: squire-operator
+      imagePullSecrets: []
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector: {}
+      tolerations: []
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: squire
+              app.kubernetes.io/instance: "squire"
+      containers:
+        - name: operator
+          image: "localhost/squire:dev"
+          imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 768Mi
+            requests:
+              cpu: 100m
+              memory: 384Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          envFrom:
+            - configMapRef: {name: squire-settings}
+          env: []
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /q/health/started, port: http}
+            periodSeconds: 2
+            failureThreshold: 150
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: http}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tmp, emptyDir: {}}

@@ -1,0 +1,139 @@
+package dev.squire.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Tools;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What can be shown of the chart without running its pods. */
+class ChartIT {
+  private static final String CHART = Tools.ROOT.resolve("deploy/chart").toString();
+
+  @Test
+  void thePlainYamlEqualsTheChart() throws IOException {
+    Cluster cluster = ControlPlane.shared().cluster();
+
+    Path plain = Tools.ROOT.resolve("deploy/operator/operator.yaml");
+    if (Boolean.getBoolean("regenerate")) {
+      Files.writeString(
+          plain,
+          "# Generated from the chart: mvn verify -Dit.test=ChartIT -Dregenerate\n"
+              + render("--set=crds.install=false"));
+    }
+
+    List<HasMetadata> fromChart =
+        cluster.client().resourceList(render("--set=crds.install=true")).items();
+    fromChart.forEach(
+        resource -> resource.getMetadata().getAnnotations().remove("helm.sh/resource-policy"));
+    String kustomized =
+        cluster.kubectl("kustomize", Tools.ROOT.resolve("deploy").toString()).succeeded().out();
+
+    assertThat(cluster.client().resourceList(kustomized).items())
+        .as("%s is stale: its first line says how to make it again", plain)
+        .filteredOn(resource -> !resource.getKind().equals("Namespace"))
+        .containsExactlyInAnyOrderElementsOf(fromChart);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "image.repo=x",
+        "maxConcurrentRuns=0",
+        "identityGrants.team={lake/team}",
+        "namespaces={a},rbac.aggregate=true"
+      })
+  void wrongValuesAreRefused(String values) {
+    assertThat(
+            ControlPlane.shared()
+                .cluster()
+                .helm("template", CHART, "--set", values)
+                .exited(1)
+                .err())
+        .contains(values.replaceFirst("[.=].*", ""));
+  }
+
+  @Test
+  void anInstallationForOneNamespaceWorksOnRolesAlone() throws IOException {
+    try (ControlPlane controlPlane = new ControlPlane()) {
+      Cluster cluster = controlPlane.cluster();
+      Tenant system = cluster.newTenant();
+      LanceData data = Tables.withVersions(3);
+      Tenant tenant = cluster.newTenant();
+      cluster
+          .helm(
+              "install",
+              "squire",
+              CHART,
+              "--namespace",
+              system.namespace(),
+              "--set",
+              "crds.install=false,namespaces={" + tenant.namespace() + "}",
+              "--set-json",
+              "fileRoots=[{\"path\": \"/lake\", \"volume\": {\"persistentVolumeClaim\": {\"claimName\": \"lake\"}}}]")
+          .succeeded();
+      assertThat(
+              cluster
+                  .kubectl("get", "clusterroles,clusterrolebindings", "--output=name")
+                  .succeeded()
+                  .out())
+          .doesNotContain("squire");
+
+      try (Operator operator =
+          new Operator(
+              asOperator(cluster, system),
+              Map.of("namespaces", tenant.namespace(), "leader-election", "true"))) {
+        Tables.adopt(tenant, data).lease("reader", "version: 1");
+        tenant.run("Cleanup");
+
+        assertThat(data.place().versions()).containsExactly(1L, 3L);
+        assertThat(operator.log()).doesNotContainIgnoringCase("forbidden");
+      }
+
+      for (String role : List.of("viewer", "lease-holder", "editor")) {
+        tenant
+            .kubectl("create", "rolebinding", role, "--role=squire-" + role, "--user=" + role)
+            .succeeded();
+      }
+      BiFunction<String, String, Boolean> may =
+          (user, kind) ->
+              tenant.kubectl("auth", "can-i", "create", kind, "--as=" + user).exitCode() == 0;
+      assertThat(
+              List.of(
+                  may.apply("viewer", "readerleases"),
+                  may.apply("lease-holder", "readerleases"),
+                  may.apply("lease-holder", "maintenanceruns"),
+                  may.apply("editor", "maintenanceruns")))
+          .containsExactly(false, true, false, true);
+    }
+  }
+
+  private static String render(String values) {
+    return ControlPlane.shared()
+        .cluster()
+        .helm("template", "squire", CHART, "--namespace=squire-system", "--no-hooks", values)
+        .succeeded()
+        .out();
+  }
+
+  private static Cluster asOperator(Cluster admin, Tenant system) throws IOException {
+    String token = system.kubectl("create", "token", "squire-operator").succeeded().out().strip();
+    Path kubeconfig =
+        Files.copy(admin.kubeconfig(), Tools.scratch("kubeconfig").resolve("operator"));
+    Cluster limited = new Cluster(kubeconfig, admin.client());
+    limited.kubectl("config", "set-credentials", "admin", "--token=" + token).succeeded();
+    limited
+        .kubectl("config", "set-context", "--current", "--namespace=" + system.namespace())
+        .succeeded();
+    return limited;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static dev.squire.e2e.cluster.Cluster.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.pin.Pin;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Pod leases as the API server sees them. No kubelet answers here, as on a dead node. */
+class PodsIT {
+  private static final String GATED = "schedulingGates: [{name: squire.dev/lease}]";
+
+  private final LanceData data = Tables.withVersions(2).tag("prod").overwrite(0, 1);
+  private final Tenant tenant = Tables.tenantOf(ControlPlane.shared().cluster(), data);
+
+  @ConcurrentTest
+  void eachFormIsGrantedAndOnlyOurGateIsLifted() {
+    tenant.table("images", Tables.withVersions(1).place(), "");
+    tenant.pod(
+        "number",
+        "t@1",
+        "schedulingGates: [{name: first}, {name: squire.dev/lease}, {name: last}]");
+    tenant.pod("tag", "t@tag:prod, images", GATED);
+    tenant.pod("head", "t", "");
+
+    assertThat(told("number").getSpec().getSchedulingGates())
+        .extracting(PodSchedulingGate::getName)
+        .containsExactly("first", "last");
+    assertThat(told("number").getMetadata().getAnnotations())
+        .containsEntry("granted.squire.dev/t", "1");
+    assertThat(told("tag").getMetadata().getAnnotations())
+        .containsEntry("granted.squire.dev/t", "2")
+        .containsEntry("granted.squire.dev/images", "1");
+    assertThat(told("tag").getSpec().getSchedulingGates()).isEmpty();
+    assertThat(told("head").getMetadata().getAnnotations())
+        .containsEntry("granted.squire.dev/t", "3");
+    assertThat(Tables.pinned(data)).containsExactly(1L, 2L, 3L);
+  }
+
+  @ConcurrentTest
+  void aLeaseGoesWhenItsPodFinishesOrGoes() {
+    tenant.pod("finishes", "t@1", GATED);
+    tenant.pod("goes", "t@2", GATED);
+    told("finishes");
+    told("goes");
+
+    tenant.editStatus(Pod.class, "finishes", "phase: Succeeded");
+    eventually().untilAsserted(() -> assertThat(Tables.pinned(data)).containsExactly(2L));
+    tenant.resource(Pod.class, "goes").delete();
+
+    eventually()
+        .until(() -> Tables.pinned(data).isEmpty() && tenant.list(ReaderLease.class).isEmpty());
+  }
+
+  @ConcurrentTest
+  void aRunningPodNeedsNoRenewalsAndOneStuckTerminatingExpires() {
+    tenant.pod("reader", "t@1", "nodeName: dead");
+    told("reader");
+    String lease = tenant.list(ReaderLease.class).get(0).getMetadata().getName();
+    tenant.edit(ReaderLease.class, lease, "leaseDurationSeconds: 1");
+    List<Pin> pins = Tables.pins(data);
+    throughout(
+        Duration.ofSeconds(4), () -> assertThat(Tables.pins(data)).hasSize(1).isEqualTo(pins));
+
+    Instant deleted = Instant.now();
+    tenant.resource(Pod.class, "reader").withGracePeriod(5).delete();
+
+    tenant.await(ReaderLease.class, lease, Reason.EXPIRED);
+    assertThat(Instant.now()).isAfter(deleted.plusSeconds(5));
+    assertThat(tenant.get(Pod.class, "reader")).isNotNull();
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+  }
+
+  @ConcurrentTest
+  void aPodWhoseLeaseIsDeletedGetsItsVersionBack() {
+    tenant.pod("reader", "t", GATED);
+    told("reader");
+    Pin first = Tables.pins(data).get(0);
+    data.overwrite(0, 2);
+
+    tenant
+        .resource(ReaderLease.class, tenant.list(ReaderLease.class).get(0).getMetadata().getName())
+        .delete();
+
+    eventually()
+        .untilAsserted(() -> assertThat(Tables.pins(data)).singleElement().isNotEqualTo(first));
+    assertThat(Tables.pinned(data)).containsExactly(3L);
+  }
+
+  @ConcurrentTest
+  void aPodThatJoinsALeaseRevivesItAndKeepsItAlive() {
+    tenant.lease("shared", "");
+    tenant.edit(ReaderLease.class, "shared", "leaseDurationSeconds: 1");
+    tenant.await(ReaderLease.class, "shared", Reason.EXPIRED);
+    data.overwrite(0, 2);
+
+    tenant.pod("retry", "lease/shared", GATED);
+
+    assertThat(told("retry").getMetadata().getAnnotations())
+        .containsEntry("granted.squire.dev/t", "3");
+    throughout(Duration.ofSeconds(4), () -> assertThat(Tables.pinned(data)).containsExactly(3L));
+    tenant.resource(Pod.class, "retry").delete();
+    tenant.await(ReaderLease.class, "shared", Reason.EXPIRED);
+  }
+
+  @ConcurrentTest
+  void aPodThatCannotBeServedStaysGatedAndIsToldWhy() {
+    tenant.pod("typo", "t:2", GATED);
+    tenant.pod("twice", "t@1,t@2", GATED);
+    tenant.pod("early", "t@4", GATED);
+    tenant.pod("alone", "lease/absent", GATED);
+    tenant.pod("astray", "absent", GATED);
+
+    assertThat(tenant.warning("typo", Reason.INVALID_ANNOTATION)).contains("'t:2'", "docs@42");
+    assertThat(tenant.warning("twice", Reason.INVALID_ANNOTATION)).contains("twice");
+    assertThat(tenant.warning("early", Reason.VERSION_GONE)).contains("version 4");
+    assertThat(tenant.warning("alone", Reason.LEASE_NOT_FOUND)).contains("absent");
+    assertThat(tenant.warning("astray", Reason.TABLE_NOT_READY)).contains("LanceTable absent");
+    assertThat(tenant.list(Pod.class))
+        .hasSize(5)
+        .allMatch(pod -> pod.getSpec().getSchedulingGates().size() == 1);
+
+    tenant.kubectl("annotate", "--overwrite", "pod/typo", "squire.dev/lease=t@2").succeeded();
+    data.overwrite(0, 2);
+    assertThat(List.of(told("typo"), told("early")))
+        .allMatch(pod -> pod.getSpec().getSchedulingGates().isEmpty());
+  }
+
+  private Pod told(String name) {
+    return eventually()
+        .until(
+            () -> tenant.get(Pod.class, name),
+            pod -> pod.getMetadata().getAnnotations().containsKey("granted.squire.dev/t"));
+  }
+}

@@ -1,0 +1,199 @@
+package dev.squire.e2e.node;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Api;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.cluster.ConcurrentTest;
+import dev.squire.e2e.cluster.Schedules;
+import dev.squire.e2e.cluster.Tables;
+import dev.squire.e2e.cluster.Tenant;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Tools;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+
+/** Readers and workers as real pods. Every worker reaches the store through a private CA. */
+@Tag("node")
+class JobsIT {
+  private final LanceData data = Installation.fragmentedTable();
+
+  @BeforeAll
+  static void install() {
+    Installation.install();
+  }
+
+  @AfterAll
+  static void uninstall() {
+    Installation.uninstall();
+  }
+
+  @ConcurrentTest
+  void aGatedPodsVersionSurvivesMaintenanceUntilThePodIsDeleted() {
+    List<String> leased = data.atVersion(2).read();
+    List<String> head = data.read();
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.pod("reader", "t@2", "schedulingGates: [{name: squire.dev/lease}]");
+    eventually().until(() -> tenant.kubectl("logs", "reader").out().equals("version 2\n"));
+
+    assertThat(tenant.run("Compaction").getStatus().result().get("fragmentsRemoved").asInt())
+        .isEqualTo(5);
+    tenant.run("Cleanup");
+
+    assertThat(data.place().versions()).containsExactly(2L, data.version());
+    assertThat(data.atVersion(2).read()).isEqualTo(leased);
+    assertThat(tenant.list(Job.class)).hasSize(2);
+    assertThat(tenant.list(Pod.class))
+        .filteredOn(pod -> pod.getMetadata().getLabels().containsKey(Api.RUN_LABEL))
+        .hasSize(2)
+        .allSatisfy(
+            worker -> {
+              assertThat(worker.getSpec().getVolumes())
+                  .as("no API token")
+                  .noneMatch(volume -> volume.getProjected() != null);
+              assertThat(
+                      worker
+                          .getSpec()
+                          .getContainers()
+                          .get(0)
+                          .getSecurityContext()
+                          .getReadOnlyRootFilesystem())
+                  .isTrue();
+            });
+    assertThat(
+            tenant.kubectl("get", "squire,jobs,pods,events", "--output=yaml").succeeded().out()
+                + tenant
+                    .kubectl("logs", "--selector=" + Api.RUN_LABEL, "--tail=-1")
+                    .succeeded()
+                    .out())
+        .doesNotContain(Minio.SECRET_KEY);
+
+    tenant.kubectl("delete", "pod", "reader").succeeded();
+    eventually().until(() -> Tables.pinned(data).isEmpty());
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(data.version());
+    assertThat(data.read()).isEqualTo(head);
+  }
+
+  @ConcurrentTest
+  void allRanksOfAnIndexedJobReadOneVersionWhileTheTableMovesOn() throws IOException {
+    Tenant tenant = Installation.CLUSTER.newTenant();
+    tenant.secret(Relay.secret());
+    tenant.table("docs", data.place(), "");
+    // One rank at a time, so that there are commits between their starts.
+    String example =
+        Files.readString(Tools.ROOT.resolve("examples/training-job.yaml"))
+            .replace("parallelism: 3", "parallelism: 1");
+    tenant
+        .kubectl(
+            "apply",
+            "--filename",
+            Files.writeString(Tools.scratch("example").resolve("job.yaml"), example).toString())
+        .succeeded();
+    tenant.await(ReaderLease.class, "run-17", Reason.GRANTED);
+
+    eventually()
+        .until(
+            () -> {
+              data.append(1000, 1);
+              return tenant.get(Job.class, "run-17").getStatus().getCompletionTime() != null;
+            });
+
+    assertThat(tenant.kubectl("logs", "--selector=job-name=run-17").succeeded().out().lines())
+        .containsExactlyInAnyOrder(
+            "rank 0 reads version 5", "rank 1 reads version 5", "rank 2 reads version 5");
+  }
+
+  @ConcurrentTest
+  void aWorkerWithTooLittleMemoryIsReportedAndCleanupStillRuns() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.edit(RetentionPolicy.class, "p", "worker: {resources: {limits: {memory: 48Mi}}}");
+
+    String compaction = tenant.start("Compaction");
+
+    assertThat(tenant.message(MaintenanceRun.class, compaction, Reason.OUT_OF_MEMORY))
+        .contains("limits.memory");
+    assertThat(tenant.message(LanceTable.class, "t", Reason.OUT_OF_MEMORY)).contains(compaction);
+    eventually()
+        .until(
+            () -> tenant.get(MaintenanceRun.class, compaction).getStatus().attempt().number() > 1);
+    tenant.edit(RetentionPolicy.class, "p", "worker: null, compaction: null");
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(5L);
+  }
+
+  @ConcurrentTest
+  void aWorkerThatCannotBeScheduledIsReportedAndHoldsUpNoCleanup() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.edit(RetentionPolicy.class, "p", "worker: {nodeSelector: {pool: absent}}");
+
+    String compaction = tenant.start("Compaction");
+
+    assertThat(tenant.message(MaintenanceRun.class, compaction, Reason.UNSCHEDULABLE))
+        .contains("node affinity/selector");
+    tenant.edit(RetentionPolicy.class, "p", "worker: null");
+    tenant.run("Cleanup");
+    tenant.await(LanceTable.class, "t", Reason.UNSCHEDULABLE);
+    tenant.resource(MaintenanceRun.class, compaction).delete();
+  }
+
+  @ConcurrentTest
+  void aWorkerThatOverrunsIsStoppedAndAJobThatIsRefusedIsNamed() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {settle: 60s}, worker: {timeout: 5s}");
+
+    String cleanup = tenant.start("Cleanup");
+
+    tenant.await(LanceTable.class, "t", Reason.TIMED_OUT);
+    tenant.edit(RetentionPolicy.class, "p", "worker: {labels: {team: 'not a label'}}");
+    assertThat(tenant.message(MaintenanceRun.class, cleanup, Reason.NOT_STARTED))
+        .contains("not a label");
+    eventually().until(() -> tenant.list(Pod.class).isEmpty());
+  }
+
+  @ConcurrentTest
+  void deletingARunStopsItsWorker() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {settle: 60s}");
+    String run = tenant.start("Cleanup");
+    Schedules.awaitSettling(tenant, run);
+    Set<String> files = data.place().lanceObjects().keySet();
+
+    tenant.resource(MaintenanceRun.class, run).delete();
+
+    eventually().until(() -> tenant.list(Pod.class).isEmpty() && tenant.list(Job.class).isEmpty());
+    assertThat(data.place().lanceObjects().keySet())
+        .as("the files that it was about to remove")
+        .isEqualTo(files);
+  }
+
+  @ConcurrentTest
+  void deletingANamespaceInTheMiddleOfARunLeavesNothingStuck() {
+    List<String> rows = data.read();
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.pod("reader", "t@2", "schedulingGates: [{name: squire.dev/lease}]");
+    eventually().until(() -> tenant.kubectl("logs", "reader").out().contains("version"));
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {settle: 60s}");
+    Schedules.awaitSettling(tenant, tenant.start("Cleanup"));
+
+    Installation.CLUSTER
+        .kubectl("delete", "namespace", tenant.namespace(), "--timeout=3m")
+        .succeeded();
+
+    assertThat(Tables.pinned(data)).isEmpty();
+    assertThat(data.read()).isEqualTo(rows);
+  }
+}

@@ -1,0 +1,148 @@
+package dev.squire.e2e.node;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.cluster.Schedules;
+import dev.squire.e2e.cluster.Tables;
+import dev.squire.e2e.cluster.Tenant;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Squire;
+import dev.squire.pin.Pin;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What happens to leases and runs when the operator is killed, upgraded or removed. */
+@Tag("node")
+class LifecycleIT {
+  private final Tenant system = Installation.system();
+  private final LanceData data = Installation.fragmentedTable();
+
+  @BeforeEach
+  void install() {
+    Installation.install();
+  }
+
+  @AfterEach
+  void uninstall() {
+    Installation.uninstall();
+  }
+
+  @Test
+  void theStandbyTakesOverFromALeaderKilledInTheMiddleOfARun() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.lease("reader", "version: 2");
+    List<Pin> pins = Tables.pins(data);
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly', settle: 30s}");
+    Schedules.rewind(tenant);
+    Schedules.awaitSettling(tenant, Schedules.thisYearsRun());
+    String leader = leader();
+    String standby =
+        operators().stream().filter(name -> !name.equals(leader)).findFirst().orElseThrow();
+    // Shorter than the takeover, and renewed only once the standby leads.
+    tenant.edit(ReaderLease.class, "reader", "leaseDurationSeconds: 10");
+
+    // A container's first process ignores KILL from inside, and this crashes it as surely.
+    system.kubectl("exec", leader, "--", "sh", "-c", "kill -ILL 1");
+    system
+        .kubectl("annotate", "pod", leader, "controller.kubernetes.io/pod-deletion-cost=-1")
+        .succeeded();
+    system.kubectl("scale", "deployment/squire", "--replicas=1").succeeded();
+
+    eventually().until(() -> leader().equals(standby));
+    eventually()
+        .until(
+            () -> {
+              tenant.renew("reader", Instant.now());
+              return tenant
+                  .get(MaintenanceRun.class, Schedules.thisYearsRun())
+                  .getStatus()
+                  .finished();
+            });
+    assertThat(Tables.pins(data)).as("the very pin that was granted").isEqualTo(pins);
+    tenant.await(MaintenanceRun.class, Schedules.thisYearsRun(), Reason.COMPLETED);
+    assertThat(tenant.list(MaintenanceRun.class)).hasSize(1);
+    assertThat(tenant.list(Job.class)).hasSize(1);
+    assertThat(data.place().versions()).containsExactly(2L, 5L);
+  }
+
+  @Test
+  void anUpgradeKeepsLeasesAndAMissingWorkerImageIsNamed() {
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.lease("reader", "version: 2");
+    List<Pin> pins = Tables.pins(data);
+    List<String> old = operators();
+    Installation.CLUSTER
+        .kubectl(
+            "patch",
+            "crd/lancetables.squire.dev",
+            "--field-manager=helm",
+            "--type=json",
+            "--patch=[{\"op\": \"remove\", \"path\": \"/spec/names/shortNames\"}]")
+        .succeeded();
+
+    Installation.install(
+        "operator.env[0].name=SQUIRE_WORKER_IMAGE,operator.env[0].value=localhost/absent:1");
+    eventually().until(() -> Collections.disjoint(operators(), old));
+
+    assertThat(
+            Installation.CLUSTER
+                .kubectl(
+                    "get",
+                    "crd/lancetables.squire.dev",
+                    "--output=jsonpath={.spec.names.shortNames}")
+                .out())
+        .contains("ltab");
+    String run = tenant.start("Cleanup");
+    assertThat(tenant.message(MaintenanceRun.class, run, Reason.IMAGE_PULL_FAILED))
+        .contains("localhost/absent:1");
+    tenant.await(LanceTable.class, "t", Reason.IMAGE_PULL_FAILED);
+    assertThat(Tables.pins(data)).isEqualTo(pins);
+    tenant.resource(MaintenanceRun.class, run).delete();
+  }
+
+  @Test
+  void uninstallingLeavesNothingStuckAndReadersProtected() {
+    List<String> rows = data.atVersion(2).read();
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.lease("reader", "version: 2");
+
+    Installation.uninstall();
+
+    eventually().until(() -> system.list(Pod.class).isEmpty());
+    assertThat(
+            Installation.CLUSTER
+                .kubectl("get", "clusterroles,clusterrolebindings", "--output=name")
+                .succeeded()
+                .out())
+        .doesNotContain("squire");
+    assertThat(tenant.get(LanceTable.class, "t")).as("the table, and so its CRD").isNotNull();
+    Installation.CLUSTER
+        .kubectl("delete", "namespace", tenant.namespace(), "--timeout=2m")
+        .succeeded();
+    Squire.cleanupNow(data.place()).succeeded();
+    assertThat(data.atVersion(2).read()).isEqualTo(rows);
+  }
+
+  private List<String> operators() {
+    return system.list(Pod.class).stream().map(pod -> pod.getMetadata().getName()).toList();
+  }
+
+  private String leader() {
+    return String.valueOf(system.get(Lease.class, "squire-leader").getSpec().getHolderIdentity())
+        .replaceFirst("_.*", "");
+  }
+}
