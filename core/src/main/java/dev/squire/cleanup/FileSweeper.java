@@ -119,18 +119,16 @@ final class FileSweeper {
     List<ManifestFile> unread =
         history.manifests().stream().filter(file -> !accounted.contains(file.identity())).toList();
     Set<String> needed = new HashSet<>();
-    table
-        .environment()
-        .fetchEach(
-            unread,
-            table::readIfPresent,
-            (file, manifest) ->
-                manifest.ifPresent(
-                    found -> {
-                      found.requireUnderstood(plan.policy().accepted());
-                      found.files().forEach(reference -> needed.addAll(reference.unitsToKeep()));
-                      accounted.add(file.identity());
-                    }));
+    table.readEach(
+        unread,
+        table::readIfPresent,
+        (file, manifest) ->
+            manifest.ifPresent(
+                found -> {
+                  found.requireUnderstood(plan.policy().accepted());
+                  found.files().forEach(reference -> needed.addAll(reference.unitsToKeep()));
+                  accounted.add(file.identity());
+                }));
     pending.removeIf(garbage -> needed.contains(garbage.file().unit()));
 
     boolean sawAll =

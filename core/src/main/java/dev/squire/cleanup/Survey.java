@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,17 +78,16 @@ record Survey(
             new LinkedHashSet<>(),
             new HashSet<>());
     List<ManifestFile> manifests = history.manifests();
-    table
-        .environment()
-        .fetchEach(
-            IntStream.range(0, manifests.size()).boxed().toList(),
-            position -> table.readIfPresent(manifests.get(position)),
-            (position, manifest) -> {
-              manifest.ifPresentOrElse(
-                  found -> survey.note(position, found.requireUnderstood(accepted)),
-                  () -> survey.vanished.add(manifests.get(position)));
-              progress.report("reading manifests", position + 1L, manifests.size());
-            });
+    AtomicInteger done = new AtomicInteger();
+    table.readEach(
+        manifests,
+        table::readIfPresent,
+        (file, manifest) -> {
+          manifest.ifPresentOrElse(
+              found -> survey.note(done.get(), found.requireUnderstood(accepted)),
+              () -> survey.vanished.add(file));
+          progress.report("reading manifests", done.incrementAndGet(), manifests.size());
+        });
     return survey;
   }
 

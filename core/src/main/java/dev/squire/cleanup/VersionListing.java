@@ -40,18 +40,14 @@ public final class VersionListing {
     for (List<ManifestFile> chain : history.chains().values()) {
       Map<VersionId, Facts> facts = new HashMap<>();
       Map<VersionId, Instant> commitTimes = new HashMap<>();
-      table
-          .environment()
-          .fetchEach(
-              chain,
-              table::readIfPresent,
-              (file, manifest) -> {
-                manifest.ifPresent(found -> facts.put(file.id(), factsOf(found)));
-                manifest
-                    .flatMap(Manifest::commitTime)
-                    .ifPresent(t -> commitTimes.put(file.id(), t));
-                progress.report("reading manifests", facts.size(), chain.size());
-              });
+      table.readEach(
+          chain,
+          table::readIfPresent,
+          (file, manifest) -> {
+            manifest.ifPresent(found -> facts.put(file.id(), factsOf(found)));
+            manifest.flatMap(Manifest::commitTime).ifPresent(t -> commitTimes.put(file.id(), t));
+            progress.report("reading manifests", facts.size(), chain.size());
+          });
       for (Verdict verdict : Retention.judge(chain, policy, claims, commitTimes, now)) {
         Facts known = facts.get(verdict.manifest().id());
         if (known != null) { // Else a cleanup has removed it since the listing.

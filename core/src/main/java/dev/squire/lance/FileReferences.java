@@ -23,6 +23,7 @@ final class FileReferences {
   private static final Set<String> SYSTEM_INDEXES = Set.of("__lance_mem_wal", "__lance_frag_reuse");
 
   private static final int EMPTY_BITMAP_BYTES = 8;
+  private static final int LONGEST_NAME = 4096;
 
   private final Map<Integer, FileReference.Base> bases = new HashMap<>();
   private final List<FileReference> found = new ArrayList<>();
@@ -125,6 +126,9 @@ final class FileReferences {
   }
 
   private void add(FileKind kind, String name, FileReference.@Nullable Base base, long size) {
+    if (name.length() > LONGEST_NAME) {
+      throw new MalformedException("a file's name is longer than any store allows");
+    }
     found.add(new FileReference(kind, name, base, size));
   }
 }

@@ -41,7 +41,7 @@ final class ManifestNames {
     boolean manifest =
         key.startsWith(DIRECTORY, directory)
             && (directory == 0 || key.charAt(directory - 1) == '/')
-            && key.charAt(name) != '.'
+            && !key.startsWith(".", name)
             && (key.endsWith(".manifest") || key.indexOf(".manifest-", name) >= 0);
     return manifest ? Optional.of(key.substring(0, directory)) : Optional.empty();
   }

@@ -1,10 +1,14 @@
 package dev.squire.lance;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Parser;
+import com.google.protobuf.WireFormat;
 import dev.squire.RefusedException;
 import dev.squire.lance.internal.Wire;
 import dev.squire.store.ObjectStore;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;
@@ -15,6 +19,7 @@ final class ManifestReader {
   static final int MAX_SECTION_BYTES = 256 << 20;
 
   private static final int TAIL_BYTES = 1 << 20;
+  private static final int LEAST_BYTES_PER_MESSAGE = 10;
   private static final int FOOTER_BYTES = 16;
   private static final int MAGIC = 0x434E414C; // "LANC", little-endian
 
@@ -73,7 +78,7 @@ final class ManifestReader {
     if (offset + Integer.BYTES + lengthAt(offset) + FOOTER_BYTES != size) {
       throw new MalformedException("its lengths do not add up");
     }
-    Wire.Manifest manifest = section(offset, Wire.Manifest.parser());
+    Wire.Manifest manifest = section(offset, Wire.Manifest.parser(), Wire.Manifest.getDescriptor());
     if (manifest.getVersion() != file.number()) {
       throw new MalformedException(
           "it claims to be version " + Long.toUnsignedString(manifest.getVersion()));
@@ -87,21 +92,48 @@ final class ManifestReader {
     }
     Wire.IndexSection indexes =
         manifest.hasIndexSection()
-            ? section(manifest.getIndexSection(), Wire.IndexSection.parser())
+            ? section(
+                manifest.getIndexSection(),
+                Wire.IndexSection.parser(),
+                Wire.IndexSection.getDescriptor())
             : Wire.IndexSection.getDefaultInstance();
     return new Manifest(file, manifest, indexes);
   }
 
-  private <T> T section(long offset, Parser<T> parser) {
+  private <T> T section(long offset, Parser<T> parser, Descriptor type) {
     long length = lengthAt(offset);
     if (length > MAX_SECTION_BYTES) {
       throw new MalformedException("a section is over the limit of 256 MiB");
     }
+    ByteBuffer bytes = range(offset + Integer.BYTES, (int) length);
     try {
-      return parser.parseFrom(range(offset + Integer.BYTES, (int) length));
-    } catch (InvalidProtocolBufferException e) {
+      // A message of two bytes takes a hundred in memory, so a small file could fill the heap.
+      if (length > TAIL_BYTES
+          && countMessages(CodedInputStream.newInstance(bytes), type)
+              > length / LEAST_BYTES_PER_MESSAGE) {
+        throw new MalformedException("it is mostly empty messages");
+      }
+      return parser.parseFrom(bytes);
+    } catch (IOException e) {
       throw new MalformedException("it is not valid protobuf");
     }
+  }
+
+  private static long countMessages(CodedInputStream in, Descriptor type) throws IOException {
+    long count = 1;
+    for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+      FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
+      if (field != null
+          && field.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+          && WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+        int outer = in.pushLimit(in.readRawVarint32());
+        count += countMessages(in, field.getMessageType());
+        in.popLimit(outer);
+      } else {
+        in.skipField(tag);
+      }
+    }
+    return count;
   }
 
   private long lengthAt(long offset) {

@@ -5,12 +5,17 @@ import dev.squire.RefusedException;
 import dev.squire.store.ObjectStore;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A Lance table in a store. It remembers nothing: every call asks the store. */
 public final class Table {
   /** The reason of the refusal to read a damaged manifest. */
   public static final String MANIFEST_UNREADABLE = "ManifestUnreadable";
+
+  /** A parsed manifest takes several times its size. */
+  private static final long BYTES_IN_FLIGHT = 32 << 20;
 
   private final ObjectStore store;
   private final Environment environment;
@@ -104,6 +109,17 @@ public final class Table {
    */
   public Manifest read(ManifestFile file) {
     return readIfPresent(file).orElseThrow(() -> vanished(file));
+  }
+
+  /** As {@link Environment#fetchEach}, with fewer at a time the larger the manifests are. */
+  public <R> void readEach(
+      List<ManifestFile> files,
+      Function<ManifestFile, R> read,
+      BiConsumer<ManifestFile, R> consume) {
+    long largest = files.stream().mapToLong(file -> file.object().size()).max().orElse(0);
+    long atOnce = Math.max(1, Math.min(environment.parallelism(), BYTES_IN_FLIGHT / (largest + 1)));
+    new Environment(environment.time(), environment.random(), (int) atOnce)
+        .fetchEach(files, read, consume);
   }
 
   /** The refusal for a manifest that had to be read, and was not there. */

@@ -71,20 +71,14 @@ public final class Verifier {
       Table table, Set<String> accepted, BaseLister baseLister, Progress progress) {
     Verifier verifier = new Verifier(table, baseLister);
     List<ManifestFile> manifests = verifier.history.manifests();
-    table
-        .environment()
-        .fetchEach(
-            manifests,
-            verifier::read,
-            (file, outcome) -> {
-              outcome
-                  .damage()
-                  .ifPresent(why -> verifier.note(file, new Fault(file.key(), why, true)));
-              outcome
-                  .manifest()
-                  .ifPresent(found -> verifier.check(found.requireUnderstood(accepted)));
-              progress.report("checking versions", ++verifier.versions, manifests.size());
-            });
+    table.readEach(
+        manifests,
+        verifier::read,
+        (file, outcome) -> {
+          outcome.damage().ifPresent(why -> verifier.note(file, new Fault(file.key(), why, true)));
+          outcome.manifest().ifPresent(found -> verifier.check(found.requireUnderstood(accepted)));
+          progress.report("checking versions", ++verifier.versions, manifests.size());
+        });
     return verifier.result();
   }
 

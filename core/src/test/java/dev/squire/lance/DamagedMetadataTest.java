@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -129,6 +130,19 @@ class DamagedMetadataTest {
     assertThatThrownBy(() -> ManifestReader.read(endless, file))
         .hasMessageContaining("over the limit of 256 MiB");
     assertThat(bytesRead).hasValueLessThan(2 << 20);
+  }
+
+  @Test
+  void aManifestThatWouldSwellInMemoryIsRefusedUnparsed() {
+    Wire.Manifest.Builder manifest = Wire.Manifest.newBuilder().setVersion(2);
+    manifest
+        .addFragmentsBuilder()
+        .addAllOverlays(Collections.nCopies(1 << 20, Wire.DataOverlayFile.getDefaultInstance()));
+
+    assertRefused(
+        "_versions/18446744073709551613.manifest",
+        FakeLance.frame(manifest, Wire.IndexSection.getDefaultInstance()),
+        "mostly empty messages");
   }
 
   @Test
