@@ -3,6 +3,7 @@ package dev.squire.e2e.cluster;
 import static dev.squire.e2e.cluster.Cluster.eventually;
 import static dev.squire.e2e.cluster.Cluster.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.squire.Environment;
 import dev.squire.api.Condition;
@@ -183,6 +184,45 @@ class LeasesIT {
       assertThat(tenant.await(ReaderLease.class, "reader", Reason.GRANTED).getStatus().pin())
           .contains(placed.get(0).key());
     }
+  }
+
+  @ConcurrentTest
+  void aPinStaysForAsLongAsTheExpiryCannotBeRecorded() {
+    LanceData data = Tables.withVersions(2);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.lease("reader", "version: 1");
+    String rule =
+        "{apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s}, spec: {%s}}";
+    String name = tenant.namespace();
+    tenant.create(
+        rule.formatted(
+            "ValidatingAdmissionPolicy",
+            name,
+            """
+            matchConstraints: {resourceRules: [
+              {apiGroups: [squire.dev], apiVersions: ['*'], operations: [UPDATE], resources: [readerleases/status]}]},
+            validations: [{expression: "request.namespace != '%s'"}]
+            """
+                .formatted(name)));
+    tenant.create(
+        rule.formatted(
+            "ValidatingAdmissionPolicyBinding",
+            name,
+            "policyName: " + name + ", validationActions: [Deny]"));
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(
+                        () -> tenant.editStatus(ReaderLease.class, "reader", "version: 1"))
+                    .hasMessageContaining("denied"));
+
+    tenant.edit(ReaderLease.class, "reader", "leaseDurationSeconds: 1");
+
+    // Longer than the SDK's own retries would last.
+    throughout(Duration.ofSeconds(30), () -> assertThat(Tables.pinned(data)).containsExactly(1L));
+    cluster.kubectl("delete", "validatingadmissionpolicybinding", name).succeeded();
+    tenant.await(ReaderLease.class, "reader", Reason.EXPIRED);
+    eventually().until(() -> Tables.pinned(data).isEmpty());
   }
 
   @ConcurrentTest

@@ -9,31 +9,44 @@ import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.cluster.Cluster;
 import dev.squire.e2e.cluster.ConcurrentTest;
 import dev.squire.e2e.cluster.Schedules;
 import dev.squire.e2e.cluster.Tables;
 import dev.squire.e2e.cluster.Tenant;
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Tools;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /** Readers and workers as real pods. Every worker reaches the store through a private CA. */
 @Tag("node")
 class JobsIT {
+  private static final Path LAKE = Tools.scratch("lake");
+
   private final LanceData data = Installation.fragmentedTable();
 
   @BeforeAll
   static void install() {
-    Installation.install();
+    claimTheLake(Installation.system());
+    Installation.install(
+        "fileRoots[0].path=/lake,fileRoots[0].volume.persistentVolumeClaim.claimName=lake");
   }
 
   @AfterAll
@@ -118,6 +131,30 @@ class JobsIT {
   }
 
   @ConcurrentTest
+  @EnabledIfEnvironmentVariable(
+      named = "NODE_DIRECTORY",
+      matches = ".+",
+      disabledReason = "Only dev/node shares this machine's directories")
+  void aTableOnAVolumeIsLeasedCompactedAndCleaned() {
+    LanceData local = Lance.V13.create(new Place(LAKE + "/t.lance"), 10).appendOneByOne(100, 4);
+    List<String> rows = local.read();
+    Child.start(new ProcessBuilder("chown", "-R", "65532", LAKE.toString()))
+        .await(Cluster.PATIENCE)
+        .succeeded();
+    Tenant tenant = Installation.CLUSTER.newTenant();
+    claimTheLake(tenant);
+    tenant.maintainedTable(
+        "file:///lake/t.lance", "cleanup: {" + Tenant.CLEANUP_NOW + "}, compaction: {}");
+    tenant.lease("reader", "version: 2");
+
+    tenant.run("Compaction");
+    tenant.run("Cleanup");
+
+    assertThat(local.place().versions()).containsExactly(2L, local.version());
+    assertThat(local.read()).isEqualTo(rows);
+  }
+
+  @ConcurrentTest
   void aWorkerWithTooLittleMemoryIsReportedAndCleanupStillRuns() {
     Tenant tenant = Installation.tenantOf(data);
     tenant.edit(RetentionPolicy.class, "p", "worker: {resources: {limits: {memory: 48Mi}}}");
@@ -195,5 +232,21 @@ class JobsIT {
 
     assertThat(Tables.pinned(data)).isEmpty();
     assertThat(data.read()).isEqualTo(rows);
+  }
+
+  private static void claimTheLake(Tenant tenant) {
+    String volume = "lake-" + UUID.randomUUID();
+    String shared = "storageClassName: '', accessModes: [ReadWriteMany], ";
+    tenant.create(
+        PersistentVolume.class,
+        volume,
+        shared
+            + "capacity: {storage: 1Gi}, hostPath: {path: '"
+            + LAKE
+            + "', type: DirectoryOrCreate}");
+    tenant.create(
+        PersistentVolumeClaim.class,
+        "lake",
+        shared + "resources: {requests: {storage: 1Gi}}, volumeName: " + volume);
   }
 }
