@@ -36,6 +36,13 @@ final class ControlPlane implements AutoCloseable {
     return shared;
   }
 
+  /** Deletes what tests have left, which the operator would go on polling beside later tests. */
+  void clear() {
+    cluster
+        .kubectl("delete", "pods,squire", "--all", "--all-namespaces", "--wait=false")
+        .succeeded();
+  }
+
   Operator operator() {
     return operator;
   }

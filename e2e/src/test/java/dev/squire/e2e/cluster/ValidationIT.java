@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,6 +26,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ValidationIT {
   private static final Cluster CLUSTER = ControlPlane.shared().cluster();
   private static final Tenant TENANT = CLUSTER.newTenant();
+
+  @AfterAll
+  static void clear() {
+    ControlPlane.shared().clear();
+  }
 
   @ParameterizedTest
   @CsvSource(
