@@ -22,8 +22,9 @@ import java.util.regex.Pattern;
  */
 public final class Ledger {
   public static final int FORMAT = 1;
+  public static final String DIRECTORY = "_squire/";
+  public static final String IDENTITY = "_squire/table.json";
 
-  private static final String IDENTITY = "_squire/table.json";
   private static final String CLOCK = "_squire/clock.json";
   private static final int MAX_BYTES = 256 << 20;
   private static final Pattern TABLE_ID = Pattern.compile("[0-9a-f]{16}");

@@ -125,7 +125,13 @@ public final class Pins {
    * @throws RefusedException if there is one that this release cannot read
    */
   public List<ListedPin> list() {
-    return ledger.list(PinKeys.DIRECTORY).stream()
+    return among(ledger.list(PinKeys.DIRECTORY));
+  }
+
+  /** As {@link #list}, from a listing that the caller has made of their directory or one above. */
+  public static List<ListedPin> among(List<StoredObject> listing) {
+    return listing.stream()
+        .filter(object -> object.key().startsWith(PinKeys.DIRECTORY))
         .map(
             object ->
                 new ListedPin(

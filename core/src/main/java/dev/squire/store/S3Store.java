@@ -35,23 +35,24 @@ final class S3Store implements ObjectStore {
   private final TableUri.S3 uri;
   private final S3Settings settings;
   private final S3Client client;
-  private final Time time;
+  private final Runnable onClose;
   private final String bucket;
 
   /** Ends in a slash, which keeps {@code t.lance2} out of the listings of {@code t.lance}. */
   private final String prefix;
 
-  private S3Store(TableUri.S3 uri, S3Settings settings, S3Client client, Time time) {
+  S3Store(TableUri.S3 uri, S3Settings settings, S3Client client, Runnable onClose) {
     this.uri = uri;
     this.settings = settings;
     this.client = client;
-    this.time = time;
+    this.onClose = onClose;
     this.bucket = uri.bucket();
     this.prefix = uri.path().isEmpty() ? "" : uri.path() + "/";
   }
 
   static ObjectStore open(TableUri.S3 uri, S3Settings settings, RequestLimits limits, Pacer pacer) {
-    return new S3Store(uri, settings, S3Clients.create(settings, limits, pacer), Time.SYSTEM);
+    S3Client client = S3Clients.create(settings, limits, pacer);
+    return new S3Store(uri, settings, client, client::close);
   }
 
   @Override
@@ -199,7 +200,7 @@ final class S3Store implements ObjectStore {
         }
       }
       if (!again.isEmpty()) {
-        time.sleep(Duration.ofMillis(100L << attempt));
+        Time.SYSTEM.sleep(Duration.ofMillis(100L << attempt));
       }
       left = again;
     }
@@ -225,12 +226,12 @@ final class S3Store implements ObjectStore {
         .sdkHttpResponse()
         .firstMatchingHeader("Date")
         .map(date -> Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(date)))
-        .orElseGet(time::now);
+        .orElseGet(Time.SYSTEM::now);
   }
 
   @Override
   public void close() {
-    client.close();
+    onClose.run();
   }
 
   private <T> T request(String verb, String key, Supplier<T> call) {

@@ -11,6 +11,7 @@ import dev.squire.store.DeleteException;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.RequestLimits;
 import dev.squire.store.S3Settings;
+import dev.squire.store.SharedStores;
 import dev.squire.store.StoreException;
 import dev.squire.store.StoredObject;
 import dev.squire.store.Stores;
@@ -28,6 +29,25 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Both stores keep the same contract. */
 class ObjectStoreIT {
   private static final byte[] DIGITS = "0123456789".getBytes(UTF_8);
+
+  @Test
+  void aSharedClientLastsUntilItsLastStoreCloses() {
+    SharedStores stores = new SharedStores(RequestLimits.BRISK);
+    S3Settings settings = S3Settings.from(Minio.get().variables());
+    ObjectStore first = stores.open(TableUri.parse(Place.onMinio().uri()), settings);
+    ObjectStore second = stores.open(TableUri.parse(Place.onMinio().uri()), settings);
+    first.put("a", DIGITS);
+
+    first.close();
+    first.close();
+    assertThat(second.list("")).isEmpty();
+
+    second.close();
+    assertThatThrownBy(() -> second.list("")).isInstanceOf(RuntimeException.class);
+    try (ObjectStore again = stores.open(first.uri(), settings)) {
+      assertThat(again.stat("a")).isPresent();
+    }
+  }
 
   @ParameterizedTest
   @EnumSource
