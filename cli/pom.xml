@@ -34,6 +34,11 @@
           <groupId>org.apache.arrow</groupId>
           <artifactId>arrow-dataset</artifactId>
         </exclusion>
+        <exclusion>
+          <!-- This module has its own JarJniLoader. -->
+          <groupId>org.questdb</groupId>
+          <artifactId>jar-jni</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -78,6 +83,22 @@
               <descriptors>
                 <descriptor>src/main/dist/assembly.xml</descriptor>
               </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.build.directory}/squire/libexec/prepare</executable>
             </configuration>
           </execution>
         </executions>

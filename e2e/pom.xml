@@ -99,6 +99,7 @@
           <groups>${test.groups}</groups>
           <systemPropertyVariables>
             <squire.root>${project.basedir}/..</squire.root>
+            <squire.unpacked>${project.basedir}/../cli/target/squire/lib/prepared</squire.unpacked>
           </systemPropertyVariables>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>

@@ -11,6 +11,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/main/dist/prepare</source>
+      <outputDirectory>libexec</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
   </files>

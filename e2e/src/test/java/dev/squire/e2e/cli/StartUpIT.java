@@ -1,0 +1,60 @@
+package dev.squire.e2e.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Ended;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.e2e.support.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What the build prepares for a fast start is used where it fits, and needed nowhere. */
+class StartUpIT {
+  private final Place place = Place.onDisk();
+
+  @Test
+  void aPreparedInstallationSharesItsClassesAndUnpacksNothing() throws IOException {
+    Path log = Tools.scratch("jvm").resolve("loaded");
+
+    compact(Squire.LAUNCHER, "-Xlog:class+load,library:file=" + log);
+
+    assertThat(Files.readString(log))
+        .contains("org.lance.Dataset source: shared objects file")
+        .containsPattern("Loaded library .*/lib/prepared/nativelib/");
+  }
+
+  @Test
+  void anInstallationThatIsNotPreparedWorksAndLeavesNothingBehind() throws IOException {
+    Path home = Tools.scratch("an installation");
+    Path launcher = Files.createDirectory(home.resolve("bin")).resolve("squire");
+    Files.copy(Squire.LAUNCHER, launcher, StandardCopyOption.COPY_ATTRIBUTES);
+    Path lib = Files.createDirectory(home.resolve("lib"));
+    try (Stream<Path> built = Files.list(Squire.LAUNCHER.getParent().resolveSibling("lib"))) {
+      for (Path jar : built.filter(Files::isRegularFile).toList()) {
+        Files.createSymbolicLink(lib.resolve(jar.getFileName()), jar);
+      }
+    }
+    Path temporary = Tools.scratch("tmp");
+
+    compact(launcher, "-Djava.io.tmpdir=" + temporary);
+
+    assertThat(temporary).isEmptyDirectory();
+  }
+
+  private void compact(Path launcher, String javaOptions) {
+    Lance.V13.create(place, 5).append(5, 5);
+    ProcessBuilder squire =
+        Tools.isolated(new ProcessBuilder(launcher.toString(), "compact", place.uri(), "-o=json"));
+    squire.environment().put("SQUIRE_JAVA_OPTS", javaOptions);
+    Ended ended = Child.start(squire).await(Duration.ofMinutes(2)).succeeded();
+    assertThat(ended.number("fragmentsRemoved")).isEqualTo(2);
+  }
+}
