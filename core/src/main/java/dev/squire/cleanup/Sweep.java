@@ -24,7 +24,7 @@ record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> en
   /** Keeps the record readable. Files past it that a run leaves behind go as orphans. */
   static final int MAX_ENTRIES = 500_000;
 
-  private static final String DIRECTORY = "_squire/sweeps/";
+  static final String DIRECTORY = "_squire/sweeps/";
 
   /**
    * @param unneededSince since when no manifest has needed it; null while one may

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The objects under one table's root. Keys are relative to it and separated by slashes.
@@ -16,6 +17,13 @@ public interface ObjectStore extends AutoCloseable {
   /** The most keys that {@link #delete} takes. */
   int MAX_DELETE_BATCH = 1000;
 
+  /**
+   * A part of a listing.
+   *
+   * @param complete whether nothing follows it
+   */
+  record Page(List<StoredObject> objects, boolean complete) {}
+
   TableUri uri();
 
   /**
@@ -25,6 +33,19 @@ public interface ObjectStore extends AutoCloseable {
    * @param directory empty for the root, or ending in a slash
    */
   List<StoredObject> list(String directory);
+
+  /**
+   * As much of {@link #list} as one request shows: the lowest keys, up to a thousand or more.
+   *
+   * @param after shows only keys above this one; null for all
+   */
+  default Page page(String directory, @Nullable String after) {
+    return new Page(
+        list(directory).stream()
+            .filter(object -> after == null || object.key().compareTo(after) > 0)
+            .toList(),
+        true);
+  }
 
   Optional<StoredObject> stat(String key);
 

@@ -24,7 +24,6 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A table in an S3 bucket. */
 final class S3Store implements ObjectStore {
@@ -65,24 +64,35 @@ final class S3Store implements ObjectStore {
     List<StoredObject> found = new ArrayList<>();
     String token = null;
     do {
-      ListObjectsV2Response page = page(directory, token, 1000);
-      for (S3Object object : page.contents()) {
-        // Consoles and sync tools mark folders with empty objects whose keys end in a slash.
-        if (!(object.key().endsWith("/") && object.size() == 0)) {
-          found.add(
-              describe(
-                  object.key().substring(prefix.length()),
-                  object.size(),
-                  object.lastModified(),
-                  object.eTag()));
-        }
-      }
+      ListObjectsV2Response page = page(directory, null, token, 1000);
+      found.addAll(objects(page));
       token = page.isTruncated() ? page.nextContinuationToken() : null;
     } while (token != null);
     return found;
   }
 
-  private ListObjectsV2Response page(String directory, @Nullable String token, int size) {
+  private List<StoredObject> objects(ListObjectsV2Response page) {
+    return page.contents().stream()
+        // Consoles and sync tools mark folders with empty objects whose keys end in a slash.
+        .filter(object -> !(object.key().endsWith("/") && object.size() == 0))
+        .map(
+            object ->
+                describe(
+                    object.key().substring(prefix.length()),
+                    object.size(),
+                    object.lastModified(),
+                    object.eTag()))
+        .toList();
+  }
+
+  @Override
+  public Page page(String directory, @Nullable String after) {
+    ListObjectsV2Response page = page(directory, after, null, 1000);
+    return new Page(objects(page), !page.isTruncated());
+  }
+
+  private ListObjectsV2Response page(
+      String directory, @Nullable String after, @Nullable String token, int size) {
     ListObjectsV2Response page =
         request(
             "list",
@@ -94,6 +104,7 @@ final class S3Store implements ObjectStore {
                             .prefix(prefix + directory)
                             .encodingType(EncodingType.URL)
                             .maxKeys(size)
+                            .startAfter(after == null ? null : prefix + after)
                             .continuationToken(token)));
     // The SDK reads any 200 as a page, and would take a proxy's welcome for an empty directory.
     if (page.isTruncated() == null
@@ -222,7 +233,7 @@ final class S3Store implements ObjectStore {
 
   @Override
   public Instant estimateTime() {
-    return page("_versions/", null, 1)
+    return page("_versions/", null, null, 1)
         .sdkHttpResponse()
         .firstMatchingHeader("Date")
         .map(date -> Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(date)))

@@ -78,6 +78,18 @@ class ObjectStoreIT {
           .extracting(StoredObject::key)
           .containsExactlyInAnyOrderElementsOf(keys);
 
+      List<String> sorted = keys.stream().sorted().toList();
+      ObjectStore.Page first = store.page("d/", null);
+      ObjectStore.Page rest = store.page("d/", sorted.get(999));
+      assertThat(first.objects())
+          .extracting(StoredObject::key)
+          .containsAll(sorted.subList(0, 1000));
+      assertThat(first.complete()).isEqualTo(first.objects().size() == keys.size());
+      assertThat(rest.objects())
+          .extracting(StoredObject::key)
+          .containsExactlyInAnyOrderElementsOf(sorted.subList(1000, 1005));
+      assertThat(rest.complete()).isTrue();
+
       store.delete(keys.subList(0, 1000));
       store.delete(keys.subList(999, 1004));
 
