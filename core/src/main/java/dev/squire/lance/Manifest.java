@@ -1,12 +1,16 @@
 package dev.squire.lance;
 
-import com.google.protobuf.ByteString;
+import static java.util.stream.Collectors.toSet;
+
 import dev.squire.RefusedException;
 import dev.squire.lance.internal.Wire;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -27,8 +31,9 @@ public final class Manifest {
    * A horizontal slice of the table.
    *
    * @param rows deleted ones included; 0 if an old writer did not record it
+   * @param bytes the size of its data files; 0 if an old writer did not record it
    */
-  public record Fragment(long id, long rows, long deletedRows) {
+  public record Fragment(long id, long rows, long deletedRows, long bytes) {
     public long liveRows() {
       return rows - deletedRows;
     }
@@ -67,12 +72,37 @@ public final class Manifest {
   }
 
   public List<Fragment> fragments() {
+    return wire.getFragmentsList().stream().map(Manifest::fragment).toList();
+  }
+
+  private static Fragment fragment(Wire.DataFragment fragment) {
+    List<Long> sizes =
+        fragment.getFilesList().stream().map(Wire.DataFile::getFileSizeBytes).toList();
+    return new Fragment(
+        fragment.getId(),
+        fragment.getPhysicalRows(),
+        fragment.getDeletionFile().getNumDeletedRows(),
+        sizes.contains(0L) ? 0 : sizes.stream().mapToLong(size -> size).sum());
+  }
+
+  /** The ids of the fragments that a later version still has, in the same files. */
+  public Set<Long> fragmentsUntouchedIn(Manifest later) {
+    Map<Long, List<Object>> theirs = new HashMap<>();
+    later
+        .wire
+        .getFragmentsList()
+        .forEach(fragment -> theirs.put(fragment.getId(), contents(fragment)));
     return wire.getFragmentsList().stream()
-        .map(
-            f ->
-                new Fragment(
-                    f.getId(), f.getPhysicalRows(), f.getDeletionFile().getNumDeletedRows()))
-        .toList();
+        .filter(fragment -> contents(fragment).equals(theirs.get(fragment.getId())))
+        .map(Wire.DataFragment::getId)
+        .collect(toSet());
+  }
+
+  private static List<Object> contents(Wire.DataFragment fragment) {
+    return List.of(
+        fragment.getFilesList().stream().map(Wire.DataFile::getPath).toList(),
+        fragment.getDeletionFile(),
+        fragment.getOverlaysList());
   }
 
   public long rowCount() {
@@ -103,17 +133,26 @@ public final class Manifest {
         .toList();
   }
 
-  public boolean hasBlobColumns() {
-    return wire.getBlobDatasetVersion() != 0
-        || wire.getFieldsList().stream()
-            .anyMatch(
-                field ->
-                    field.containsMetadata("lance-encoding:blob")
-                        || field.getExtensionName().startsWith("lance.blob")
-                        || field
-                            .getMetadataOrDefault("ARROW:extension:name", ByteString.EMPTY)
-                            .toStringUtf8()
-                            .startsWith("lance.blob"));
+  public Schema schema() {
+    return Schema.of(wire);
+  }
+
+  public Map<String, String> config() {
+    return wire.getConfigMap();
+  }
+
+  public Map<String, String> tableMetadata() {
+    return wire.getTableMetadataMap();
+  }
+
+  /** Where in the manifest's file its transaction is, if it is there. */
+  OptionalLong transactionOffset() {
+    if (wire.hasTransactionSection()) {
+      return OptionalLong.of(wire.getTransactionSection());
+    }
+    return wire.hasOldTransactionSection()
+        ? OptionalLong.of(wire.getOldTransactionSection())
+        : OptionalLong.empty();
   }
 
   /** Whether it has fields that no Lance up to 13 writes, and that an older engine would drop. */

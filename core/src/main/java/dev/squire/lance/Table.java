@@ -111,6 +111,16 @@ public final class Table {
     return readIfPresent(file).orElseThrow(() -> vanished(file));
   }
 
+  /**
+   * The commit that made a version. Empty if it has gone or its writer kept none, which says
+   * nothing about what that commit did.
+   *
+   * @throws RefusedException if it is damaged
+   */
+  public Optional<Transaction> transaction(Manifest manifest) {
+    return TransactionReader.read(store, manifest);
+  }
+
   /** As {@link Environment#fetchEach}, with fewer at a time the larger the manifests are. */
   public <R> void readEach(
       List<ManifestFile> files,

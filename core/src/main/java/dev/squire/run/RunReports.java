@@ -1,5 +1,6 @@
 package dev.squire.run;
 
+import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
 import dev.squire.ledger.Ledger;
 import dev.squire.store.StoredObject;
@@ -54,6 +55,11 @@ public final class RunReports {
           "'%s' is not a run id. Use up to 100 letters, digits and hyphens.".formatted(runId));
     }
     return runId;
+  }
+
+  /** Where the workers of one run leave things for each other. */
+  public static String directoryOf(String runId) {
+    return DIRECTORY + checkId(runId) + "/";
   }
 
   private static String key(String runId) {

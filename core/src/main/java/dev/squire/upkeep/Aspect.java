@@ -1,0 +1,57 @@
+package dev.squire.upkeep;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.squire.lance.Manifest;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+
+/** What a maintenance commit leaves as it is, unless changing it is its purpose. */
+public enum Aspect {
+  ROWS("the row count"),
+  SCHEMA("the schema"),
+  CONFIG("the config"),
+  METADATA("the metadata"),
+  INDEXES("the indexes");
+
+  private final String words;
+
+  Aspect(String words) {
+    this.words = words;
+  }
+
+  /** What differs from one version to the next. An index may cover more rows, but not fewer. */
+  public static Set<Aspect> changed(Manifest before, Manifest after) {
+    Set<Aspect> changed = EnumSet.allOf(Aspect.class);
+    changed.removeIf(aspect -> aspect.isKept(before, after));
+    return changed;
+  }
+
+  private boolean isKept(Manifest before, Manifest after) {
+    return switch (this) {
+      case ROWS -> before.rowCount() == after.rowCount();
+      case SCHEMA -> before.schema().equals(after.schema());
+      case CONFIG -> before.config().equals(after.config());
+      case METADATA -> before.tableMetadata().equals(after.tableMetadata());
+      case INDEXES -> names(before).equals(names(after)) && isCoverageKept(before, after);
+    };
+  }
+
+  private static Set<String> names(Manifest version) {
+    return version.indexes().stream().map(Manifest.Index::name).collect(toSet());
+  }
+
+  private static boolean isCoverageKept(Manifest before, Manifest after) {
+    Map<String, Long> unindexed =
+        Coverage.of(before).stream().collect(toMap(Coverage::name, Coverage::unindexedRows));
+    return Coverage.of(after).stream()
+        .allMatch(index -> index.unindexedRows() <= unindexed.getOrDefault(index.name(), 0L));
+  }
+
+  @Override
+  public String toString() {
+    return words;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.squire.upkeep;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.squire.RefusedException;
+import dev.squire.lance.Manifest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * How much of a version one index covers. Queries scan the other rows.
+ *
+ * @param type as {@link Manifest.Index#type}
+ */
+public record Coverage(
+    String name, String type, int segments, long indexedRows, long unindexedRows) {
+  /**
+   * One for each index that a user has made, by name.
+   *
+   * @throws RefusedException if one does not say which fragments it covers
+   */
+  public static List<Coverage> of(Manifest version) {
+    List<Manifest.Fragment> fragments = version.fragments();
+    return version.indexes().stream()
+        .filter(Coverage::isUsers)
+        .collect(groupingBy(Manifest.Index::name, TreeMap::new, toList()))
+        .values()
+        .stream()
+        .map(segments -> of(segments, fragments))
+        .toList();
+  }
+
+  private static Coverage of(List<Manifest.Index> segments, List<Manifest.Fragment> fragments) {
+    RoaringBitmap covered =
+        RoaringBitmap.or(segments.stream().map(Coverage::fragmentsOf).iterator());
+    Map<Boolean, Long> rows =
+        fragments.stream()
+            .collect(
+                partitioningBy(
+                    fragment -> covered.contains((int) fragment.id()),
+                    Collectors.summingLong(Manifest.Fragment::liveRows)));
+    return new Coverage(
+        segments.get(0).name(),
+        segments.get(0).type(),
+        segments.size(),
+        rows.getOrDefault(true, 0L),
+        rows.getOrDefault(false, 0L));
+  }
+
+  public boolean isVector() {
+    return type.equals("VectorIndexDetails");
+  }
+
+  /** Lance keeps records of its own in the list of indexes. */
+  static boolean isUsers(Manifest.Index index) {
+    return !index.name().startsWith("__lance_");
+  }
+
+  static RoaringBitmap fragmentsOf(Manifest.Index segment) {
+    RoaringBitmap bitmap = new RoaringBitmap();
+    try {
+      bitmap.deserialize(segment.fragments());
+    } catch (IOException | RuntimeException e) {
+      throw new RefusedException(
+          EngineLimits.UNPROVEN,
+          "Index '%s' does not say which fragments it covers. Build it again."
+              .formatted(segment.name()),
+          e);
+    }
+    return bitmap;
+  }
+}
