@@ -42,11 +42,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.roaringbitmap</groupId>
-      <artifactId>RoaringBitmap</artifactId>
-      <version>1.6.30</version>
-    </dependency>
-    <dependency>
       <!-- Failures reach the user as exceptions; the libraries' logs would only repeat them. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

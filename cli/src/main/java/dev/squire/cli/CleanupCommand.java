@@ -5,6 +5,7 @@ import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.lance.Table;
 import dev.squire.store.RequestLimits;
+import dev.squire.upkeep.Quarantine;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +39,7 @@ final class CleanupCommand extends WorkerCommand {
   @Override
   Outcome work(Table table, Progress progress) {
     Cleanup cleanup = new Cleanup(table, garbage.policy(settle, false), progress);
+    Quarantine.check(table);
     return CleanupOutcome.of(uri(), dryRun ? cleanup.plan().preview() : cleanup.run(), dryRun);
   }
 }

@@ -1,6 +1,7 @@
 package dev.squire.cli;
 
 import com.google.gson.JsonObject;
+import dev.squire.Sizes;
 import dev.squire.cleanup.CleanupReport;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
@@ -70,13 +71,13 @@ final class CleanupOutcome {
                 dryRun ? "Would remove" : "Removed",
                 Text.count(versionsRemoved, "version"),
                 Text.count(total.files(), "file"),
-                Text.bytes(total.bytes()),
+                Sizes.format(total.bytes()),
                 dryRun ? "would keep" : "kept",
                 Text.count(versionsKept, "version"));
     if (deferred.files() > 0) {
       summary +=
           " A later run deletes %s (%s), once they have settled."
-              .formatted(Text.count(deferred.files(), "more file"), Text.bytes(deferred.bytes()));
+              .formatted(Text.count(deferred.files(), "more file"), Sizes.format(deferred.bytes()));
     }
     return new Outcome(
         json, summary, versions + (byKind.isEmpty() ? "" : "\n" + Tally.toText("KIND", byKind)));

@@ -2,56 +2,78 @@ package dev.squire.cli;
 
 import dev.squire.Progress;
 import dev.squire.compaction.Compactor;
+import dev.squire.compaction.Stages;
+import dev.squire.engine.Committer;
 import dev.squire.lance.Table;
+import dev.squire.run.RunReports;
+import dev.squire.upkeep.CompactionLimits;
+import dev.squire.upkeep.Work;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "compact",
     description = "Merge small fragments and drop deleted rows, in a new version.")
-final class CompactCommand extends WorkerCommand {
+final class CompactCommand extends EngineCommand {
+  enum Stage {
+    PLAN,
+    EXECUTE,
+    COMMIT
+  }
+
+  @Mixin TargetRowsOption targetRows = new TargetRowsOption();
 
   @Option(
-      names = "--target-rows",
-      paramLabel = "N",
-      description = "The most rows in a new fragment. Default: 1048576.")
-  long targetRows = 1 << 20;
+      names = "--max-bytes",
+      paramLabel = "SIZE",
+      converter = Squire.Size.class,
+      description = "Rewrite at most this much, such as 50Gi. Default: no limit.")
+  long maxBytes = CompactionLimits.NO_BUDGET;
 
   @Option(
-      names = "--no-tag",
-      description = "Do not add a Lance tag to the pin that guards the work.")
-  boolean noTag;
+      names = "--batch-bytes",
+      paramLabel = "SIZE",
+      converter = Squire.Size.class,
+      description = "Commit whenever this much has been rewritten. Default: 1Gi.")
+  long batchBytes = 1 << 30;
 
-  @Option(names = "--dry-run", description = "Print the plan and change nothing.")
-  boolean dryRun;
+  @Option(names = "--stage", hidden = true)
+  @Nullable Stage stage;
+
+  @Option(names = "--shards", hidden = true)
+  int shards = 1;
+
+  @Override
+  boolean storesItsEnd() {
+    return stage != Stage.EXECUTE; // One of several pods does not speak for the run.
+  }
 
   @Override
   Outcome work(Table table, Progress progress) {
-    if (targetRows < 1 || targetRows > Integer.MAX_VALUE) {
-      throw new IllegalArgumentException(
-          "--target-rows is %d. Write a number from 1 to %d."
-              .formatted(targetRows, Integer.MAX_VALUE));
+    CompactionLimits limits = new CompactionLimits(targetRows.checked(), maxBytes);
+    Committer committer = committer(table, Work.COMPACTION, progress);
+    CompactionOutcome outcome = new CompactionOutcome(uri(), dryRun);
+    if (stage == null || dryRun) {
+      Compactor compactor = new Compactor(committer, limits);
+      return outcome.of(dryRun ? compactor.preview() : compactor.run(batchBytes));
     }
-    Compactor compactor = new Compactor(table, Storage.settings(uri()), targetRows, progress);
-    String holder = Objects.requireNonNullElse(runId, System.getProperty("user.name"));
-    Compactor.Result result = dryRun ? compactor.preview() : compactor.run(holder, !noTag);
-    return new Outcome(
-        Json.object(
-            "uri", uri(),
-            "dryRun", dryRun,
-            "readVersion", result.readVersion(),
-            "fragmentsRemoved", result.fragmentsRemoved(),
-            "fragmentsAdded", result.fragmentsAdded(),
-            "rowsRewritten", result.rowsRewritten()),
-        result.fragmentsRemoved() == 0
-            ? "Nothing to compact."
-            : "%s %s into %d (%s)."
-                .formatted(
-                    dryRun ? "Would merge" : "Merged",
-                    Text.count(result.fragmentsRemoved(), "fragment"),
-                    result.fragmentsAdded(),
-                    Text.count(result.rowsRewritten(), "row")),
-        "");
+    Stages stages = new Stages(committer, RunReports.checkId(Objects.toString(runId, "")));
+    return switch (stage) {
+      case PLAN -> outcome.planned(stages.plan(limits));
+      case EXECUTE -> outcome.executed(stages.execute(shard(), shards));
+      case COMMIT -> outcome.committed(stages.commit(batchBytes));
+    };
+  }
+
+  private int shard() {
+    String index = variables().getOrDefault("JOB_COMPLETION_INDEX", "");
+    if (!index.matches("\\d{1,9}") || Integer.parseInt(index) >= shards) {
+      throw new IllegalArgumentException(
+          "JOB_COMPLETION_INDEX is '%s'. Set it to a number below --shards.".formatted(index));
+    }
+    return Integer.parseInt(index);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonObject;
 import dev.squire.Progress;
+import dev.squire.Sizes;
 import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPlan;
 import dev.squire.cleanup.CleanupPolicy;
@@ -36,7 +37,7 @@ final class FilesCommand extends ReportingCommand {
       text.row(
           file.key(),
           file.kind().label(),
-          Text.bytes(file.object().size()),
+          Sizes.format(file.object().size()),
           status.state().label(),
           Text.list(status.reasons()));
       entries.add(
@@ -73,7 +74,7 @@ final class FilesCommand extends ReportingCommand {
             entries,
             "borrowed",
             borrowed),
-        "%s, %s in all.".formatted(Text.count(total.files(), "file"), Text.bytes(total.bytes())),
+        "%s, %s in all.".formatted(Text.count(total.files(), "file"), Sizes.format(total.bytes())),
         text
             + (borrowed.isEmpty() ? "" : "\n" + borrowedText)
             + "\n"

@@ -8,6 +8,7 @@ import io.questdb.jar.jni.JarJniLoader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,7 +83,9 @@ final class Rehearsal {
 
   private static void run(String... arguments) {
     StringWriter errors = new StringWriter();
-    if (Squire.commandLine().setErr(new PrintWriter(errors)).execute(arguments) != Squire.DONE) {
+    if (Squire.run(
+            arguments, Map.of(), new PrintWriter(Writer.nullWriter()), new PrintWriter(errors))
+        != Squire.DONE) {
       throw new IllegalStateException("squire " + arguments[0] + " failed: " + errors);
     }
   }

@@ -2,11 +2,13 @@ package dev.squire.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.squire.Sizes;
 import dev.squire.time.Durations;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +23,10 @@ import picocli.CommandLine.Option;
     subcommands = {
       CleanupCommand.class,
       CompactCommand.class,
+      IndexCommand.class,
+      ExpireRowsCommand.class,
       HoldCommand.class,
+      InspectCommand.class,
       VersionsCommand.class,
       PinsCommand.class,
       FilesCommand.class,
@@ -48,16 +53,29 @@ public final class Squire {
   @Option(names = "--version", versionHelp = true, description = "Show Squire's version.")
   boolean version;
 
-  private Squire() {}
+  final Map<String, String> variables;
 
-  public static void main(String[] arguments) {
-    System.exit(commandLine().execute(arguments));
+  private Squire(Map<String, String> variables) {
+    this.variables = variables;
   }
 
-  static CommandLine commandLine() {
-    return new CommandLine(new Squire())
-        .setOut(new PrintWriter(System.out, true, UTF_8))
-        .setErr(new PrintWriter(System.err, true, UTF_8))
+  public static void main(String[] arguments) {
+    System.exit(
+        run(
+            arguments,
+            System.getenv(),
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8)));
+  }
+
+  /** Returns the exit code. */
+  public static int run(
+      String[] arguments, Map<String, String> variables, PrintWriter out, PrintWriter err) {
+    return commandLine(variables).setOut(out).setErr(err).execute(arguments);
+  }
+
+  private static CommandLine commandLine(Map<String, String> variables) {
+    return new CommandLine(new Squire(variables))
         // An argument of a held command that starts with @ is that command's business.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -78,6 +96,14 @@ public final class Squire {
       err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
     }
     return BAD_USAGE;
+  }
+
+  /** Reads an option such as {@code 10Gi}. */
+  static final class Size implements CommandLine.ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) throws Exception {
+      return explained(Sizes::parse).convert(text);
+    }
   }
 
   private static <T> CommandLine.ITypeConverter<T> explained(Function<String, T> parser) {

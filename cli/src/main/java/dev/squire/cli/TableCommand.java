@@ -9,6 +9,7 @@ import dev.squire.store.RequestLimits;
 import dev.squire.store.TableUri;
 import dev.squire.time.Time;
 import java.io.PrintWriter;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,7 +43,7 @@ abstract class TableCommand implements Callable<Integer> {
   public final Integer call() {
     ProgressLine progress =
         new ProgressLine(err(), Boolean.getBoolean("squire.terminal"), Time.SYSTEM);
-    try (ObjectStore store = Storage.open(uri(), limits())) {
+    try (ObjectStore store = storage().open(uri(), limits())) {
       Table table = new Table(store, Environment.system());
       try {
         return execute(table, progress);
@@ -56,6 +57,14 @@ abstract class TableCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       return fail(e, null);
     }
+  }
+
+  final Storage storage() {
+    return new Storage(variables());
+  }
+
+  final Map<String, String> variables() {
+    return ((Squire) spec.root().userObject()).variables;
   }
 
   final TableUri uri() {

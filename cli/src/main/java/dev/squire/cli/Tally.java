@@ -3,6 +3,7 @@ package dev.squire.cli;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.gson.JsonObject;
+import dev.squire.Sizes;
 import dev.squire.lance.TableFile;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ record Tally(long files, long bytes) {
 
   static String toText(String heading, Map<String, Tally> groups) {
     Text text = Text.table(heading, "FILES", "SIZE");
-    groups.forEach((name, tally) -> text.row(name, tally.files, Text.bytes(tally.bytes)));
+    groups.forEach((name, tally) -> text.row(name, tally.files, Sizes.format(tally.bytes)));
     return text.toString();
   }
 }

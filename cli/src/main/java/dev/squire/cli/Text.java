@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Columns, sizes and counts for people. */
 final class Text {
-  private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
 
   private final List<List<String>> rows = new ArrayList<>();
 
@@ -52,15 +50,6 @@ final class Text {
       text.append(line.stripTrailing()).append('\n');
     }
     return text.toString();
-  }
-
-  static String bytes(long bytes) {
-    double amount = (double) bytes;
-    int unit = 0;
-    for (; amount >= 1024 && unit < UNITS.size() - 1; unit++) {
-      amount /= 1024;
-    }
-    return String.format(Locale.ROOT, unit == 0 ? "%.0f %s" : "%.1f %s", amount, UNITS.get(unit));
   }
 
   static String count(long number, String noun) {

@@ -92,7 +92,7 @@ final class VerifyCommand extends WorkerCommand {
     if (base instanceof TableUri.S3 != uri() instanceof TableUri.S3) {
       return Optional.empty();
     }
-    try (ObjectStore store = Storage.open(base, limits())) {
+    try (ObjectStore store = storage().open(base, limits())) {
       return Optional.of(store.list(""));
     }
   }

@@ -30,6 +30,11 @@ abstract class WorkerCommand extends ReportingCommand {
 
   abstract Outcome work(Table table, Progress progress);
 
+  /** Whether its last report goes to the store too, and not only to the file. */
+  boolean storesItsEnd() {
+    return true;
+  }
+
   @Override
   final Outcome run(Table table, Progress progress) {
     if (runId != null) {
@@ -89,7 +94,7 @@ abstract class WorkerCommand extends ReportingCommand {
         err().println("squire: could not write the report to " + reportFile + ": " + e);
       }
     }
-    if (table != null) {
+    if (table != null && storesItsEnd()) {
       store(table, report);
     }
   }

@@ -1,117 +1,75 @@
 package dev.squire.compaction;
 
-import dev.squire.Progress;
-import dev.squire.SquireException;
+import dev.squire.engine.Committer;
+import dev.squire.engine.Session;
 import dev.squire.lance.Manifest;
-import dev.squire.lance.ManifestFile;
-import dev.squire.lance.Table;
-import dev.squire.lance.VersionId;
-import dev.squire.lance.VersionSelector;
-import dev.squire.pin.Hold;
-import dev.squire.pin.KeptHold;
-import dev.squire.pin.PinRequest;
-import dev.squire.store.S3Settings;
-import java.time.Duration;
-import java.util.List;
+import dev.squire.upkeep.CompactionLimits;
+import dev.squire.upkeep.CompactionPlan;
+import java.util.Set;
 
-/** Compacts the main branch of a table. */
+/** Compacts a table in this process. */
 public final class Compactor {
-  private static final VersionSelector HEAD = new VersionSelector.Head(VersionId.MAIN);
-  private static final Duration PIN_TTL = Duration.ofMinutes(5);
-
-  private static final int ATTEMPTS = 3;
-
   /**
-   * @param readVersion the version that was compacted
+   * @param plan as it was made first
    */
-  public record Result(
-      long readVersion, long fragmentsRemoved, long fragmentsAdded, long rowsRewritten) {}
+  public record Result(CompactionPlan plan, CompactionReport report) {}
 
-  private final Table table;
-  private final S3Settings settings;
-  private final long targetRows;
-  private final Progress progress;
+  private final Committer committer;
+  private final CompactionLimits limits;
 
-  public Compactor(Table table, S3Settings settings, long targetRows, Progress progress) {
-    this.table = table;
-    this.settings = settings;
-    this.targetRows = targetRows;
-    this.progress = progress;
+  public Compactor(Committer committer, CompactionLimits limits) {
+    this.committer = committer;
+    this.limits = limits;
   }
 
-  /** What {@link #run} would do. It only reads. */
+  /** What {@link #run} would do. It only reads, and does not load the engine. */
   public Result preview() {
-    return preview(checkedHead());
+    Manifest head = committer.head();
+    CompactionPlan plan = CompactionPlan.of(head, limits);
+    return new Result(plan, CompactionReport.preview(head, plan, limits.targetRows()));
   }
 
   /**
-   * @param holder the name on the pin that guards the work
-   * @param tagPin whether that pin gets a tag. Where auto-cleanup is on, it always does
+   * @param batchBytes how much to rewrite before each commit
    */
-  public Result run(String holder, boolean tagPin) {
-    for (int attempt = 1; ; attempt++) {
-      Manifest head = checkedHead();
-      Result preview = preview(head);
-      if (preview.fragmentsRemoved() == 0) {
-        return preview;
-      }
-      // "And later": a hole above our version would hide a writer's delete from the commit, and
-      // the deleted rows would come back.
-      PinRequest pin =
-          new PinRequest("compact", holder, true, PIN_TTL, tagPin || !head.autoCleanup().isEmpty());
-      try (KeptHold hold = KeptHold.take(table, HEAD, pin, progress)) {
-        return compact(hold.hold());
-      } catch (SquireException e) {
-        if (!e.reason().equals(Engine.CONFLICT) || attempt == ATTEMPTS) {
-          throw e;
+  public Result run(long batchBytes) {
+    Result preview = preview();
+    if (preview.plan().isEmpty()) {
+      return preview;
+    }
+    Manifest first = null;
+    CompactionReport report = preview.report();
+
+    CompactionLimits left = limits;
+    for (int count = 1; count <= Committer.ATTEMPTS; count++) {
+      try (Session session = committer.begin()) {
+        Manifest version = session.version();
+        if (first == null) {
+          first = version;
+          report = CompactionReport.empty(version);
         }
+        CompactionPlan plan =
+            CompactionPlan.of(version, eligible(first, version, count)::contains, left);
+        if (plan.isEmpty()) {
+          break;
+        }
+        Attempt attempt = new Attempt(committer, session, limits.targetRows(), report);
+        attempt.run(plan.tasks(), batchBytes, Rewriter::execute);
+        report = attempt.report();
+        left = left.after(plan);
+      }
+      if (report.tasksLostToWriters() == 0) {
+        break;
       }
     }
+    return new Result(preview.plan(), report);
   }
 
-  private Result preview(Manifest head) {
-    CompactionPlan plan = CompactionPlan.of(head, targetRows);
-    return new Result(
-        head.file().number(), plan.fragmentsRemoved(), plan.fragmentsAdded(), plan.rowsRewritten());
-  }
-
-  private Result compact(Hold hold) {
-    Manifest head = checked(hold.manifest());
-    CompactionPlan plan = CompactionPlan.of(head, targetRows);
-    long version = head.file().number();
-    if (plan.groups().isEmpty()) {
-      return new Result(version, 0, 0, 0);
-    }
-    progress.report("starting the Lance engine", 0, 0);
-    try (Engine engine = Engine.open(table.store().uri(), settings, version, targetRows)) {
-      head.indexes().forEach(index -> EngineLimits.checkInEngine(index, engine::indexKind));
-      long done = 0;
-      for (List<Manifest.Fragment> group : plan.groups()) {
-        progress.report("rewriting fragments", done, plan.fragmentsRemoved());
-        engine.rewrite(group);
-        done += group.size();
-      }
-      // The commit goes on top of the newest version, which a writer may have changed in kind.
-      if (!checkedHead().indexes().equals(head.indexes())) {
-        throw Engine.conflict(null);
-      }
-      hold.verify();
-      progress.report("committing", 0, 0);
-      return new Result(version, done, engine.commit(), plan.rowsRewritten());
-    }
-  }
-
-  private Manifest checked(ManifestFile file) {
-    Manifest manifest = table.read(file);
-    EngineLimits.check(manifest);
-    EngineLimits.address(table.store().uri());
-    if (!manifest.autoCleanup().isEmpty()) {
-      AutoCleanupGuard.check(table);
-    }
-    return manifest;
-  }
-
-  private Manifest checkedHead() {
-    return checked(table.resolve(HEAD));
+  /**
+   * A later attempt takes up nothing new, so that a run never rewrites its own output. The last one
+   * also keeps away from the fragments that writers are busy with.
+   */
+  private static Set<Long> eligible(Manifest first, Manifest now, int attempt) {
+    return first.fragmentsUntouchedIn(attempt == Committer.ATTEMPTS ? now : first);
   }
 }

@@ -215,8 +215,8 @@ class FormatIT {
         lance.create(parent.sibling(forLance + "/t.lance"), 5).overwrite(5, 5).append(10, 5);
     Place odd = parent.sibling(forSquire + "/t.lance");
 
-    Squire.run(Map.of("LC_ALL", "C"), "compact", odd).exited(compactExit);
-    Squire.cleanupNow(Map.of("LC_ALL", "C"), odd).succeeded();
+    Squire.launch(Map.of("LC_ALL", "C"), "compact", odd).exited(compactExit);
+    Squire.launch(Map.of("LC_ALL", "C"), "cleanup", odd, Squire.AT_ONCE).succeeded();
 
     assertThat(odd.objects().keySet())
         .filteredOn(key -> key.startsWith("data/"))

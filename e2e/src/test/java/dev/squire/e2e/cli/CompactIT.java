@@ -140,7 +140,7 @@ class CompactIT {
               Squire.run(proxy.variables(), "compact", place, "--no-tag", "-o", "json")
                   .succeeded()
                   .number("rowsRewritten"))
-          .isEqualTo(20);
+          .isEqualTo(19);
     }
 
     assertThat(raced).isTrue();
@@ -153,11 +153,11 @@ class CompactIT {
     Map<String, String> logged = Map.of("SQUIRE_JAVA_OPTS", "-Xlog:library:stderr");
     for (String command :
         List.of("versions", "pins", "files", "verify", "cleanup", "compact --dry-run")) {
-      assertThat(Squire.run(logged, List.of(command.split(" ")), place).succeeded().err())
+      assertThat(Squire.launch(logged, List.of(command.split(" ")), place).succeeded().err())
           .doesNotContain("lance_jni");
     }
-    assertThat(Squire.run(logged, "hold", place, "--", "true").succeeded().err())
+    assertThat(Squire.launch(logged, "hold", place, "--", "true").succeeded().err())
         .doesNotContain("lance_jni");
-    assertThat(Squire.run(logged, "compact", place).succeeded().err()).contains("lance_jni");
+    assertThat(Squire.launch(logged, "compact", place).succeeded().err()).contains("lance_jni");
   }
 }

@@ -1,16 +1,20 @@
 package dev.squire.e2e.support;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Runs the packaged launcher, as a user would, with credentials for {@link Minio}. */
+/** Runs the command line, with credentials for {@link Minio}. */
 public final class Squire {
   public static final Path LAUNCHER = Tools.ROOT.resolve("cli/target/squire/bin/squire");
 
-  private static final List<String> AT_ONCE =
+  public static final List<String> AT_ONCE =
       List.of("--keep-within", "0s", "--settle", "0s", "--allow-unsafe");
 
   private Squire() {}
@@ -19,7 +23,24 @@ public final class Squire {
     return run(Map.of(), arguments);
   }
 
+  /** In this process, which saves starting a JVM; {@code hold} needs a process of its own. */
   public static Ended run(Map<String, String> variables, Object... arguments) {
+    List<String> words = words(arguments);
+    if (words.indexOf("hold") == 0) {
+      return launch(variables, arguments);
+    }
+    Map<String, String> environment = new HashMap<>(Minio.get().variables());
+    environment.putAll(variables);
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exitCode =
+        dev.squire.cli.Squire.run(
+            words.toArray(String[]::new), environment, new PrintWriter(out), new PrintWriter(err));
+    return new Ended(exitCode, out.toString(), err.toString());
+  }
+
+  /** Through the packaged launcher, as a user would. */
+  public static Ended launch(Map<String, String> variables, Object... arguments) {
     return start(variables, arguments).await(Duration.ofMinutes(3));
   }
 
@@ -32,16 +53,20 @@ public final class Squire {
     return run(variables, "cleanup", place, AT_ONCE, "-o", "json", List.of(more));
   }
 
-  /** An argument that is a list stands for its items. */
   public static Child start(Map<String, String> variables, Object... arguments) {
     List<String> command = new ArrayList<>(List.of(LAUNCHER.toString()));
-    for (Object argument : arguments) {
-      (argument instanceof List<?> list ? list : List.of(argument))
-          .forEach(item -> command.add(item.toString()));
-    }
+    command.addAll(words(arguments));
     ProcessBuilder builder = Tools.isolated(new ProcessBuilder(command));
     builder.environment().putAll(Minio.get().variables());
     builder.environment().putAll(variables);
     return Child.start(builder);
+  }
+
+  /** An argument that is a list stands for its items. */
+  private static List<String> words(Object... arguments) {
+    return Stream.of(arguments)
+        .flatMap(argument -> argument instanceof List<?> list ? list.stream() : Stream.of(argument))
+        .map(Object::toString)
+        .toList();
   }
 }

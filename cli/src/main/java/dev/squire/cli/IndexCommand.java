@@ -1,0 +1,63 @@
+package dev.squire.cli;
+
+import com.google.gson.JsonObject;
+import dev.squire.Progress;
+import dev.squire.indexing.Indexer;
+import dev.squire.lance.Table;
+import dev.squire.upkeep.IndexPlan;
+import dev.squire.upkeep.Work;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "index", description = "Bring new rows into the indexes that the table has.")
+final class IndexCommand extends EngineCommand {
+  @Option(
+      names = "--max-segments",
+      paramLabel = "N",
+      description = "Merge an index's segments when it would have more than this. Default: 4.")
+  int maxSegments = IndexPlan.DEFAULT_MAX_SEGMENTS;
+
+  @Override
+  Outcome work(Table table, Progress progress) {
+    if (maxSegments < 1) {
+      throw new IllegalArgumentException(
+          "--max-segments is %d. Write 1 or more.".formatted(maxSegments));
+    }
+    Indexer indexer = new Indexer(committer(table, Work.INDEXING, progress), maxSegments);
+    List<Indexer.Update> updates = dryRun ? indexer.preview() : indexer.run();
+
+    Text text = Text.table("INDEX", "NEW ROWS", "SEGMENTS");
+    List<JsonObject> entries = new ArrayList<>();
+    for (Indexer.Update update : updates) {
+      text.row(
+          update.index(),
+          update.rowsIndexed(),
+          update.segmentsBefore() + " -> " + update.segments());
+      entries.add(
+          Json.object(
+              "name",
+              update.index(),
+              "rowsIndexed",
+              update.rowsIndexed(),
+              "segments",
+              update.segments()));
+    }
+    return new Outcome(
+        Json.object(
+            "uri", uri(),
+            "dryRun", dryRun,
+            "indexesUpdated", updates.size(),
+            "rowsIndexed", updates.stream().mapToLong(Indexer.Update::rowsIndexed).max().orElse(0),
+            "indexes", entries),
+        updates.isEmpty()
+            ? "Nothing to index."
+            : "%s %d %s."
+                .formatted(
+                    dryRun ? "Would update" : "Updated",
+                    updates.size(),
+                    updates.size() == 1 ? "index" : "indexes"),
+        text.toString());
+  }
+}

@@ -1,0 +1,159 @@
+package dev.squire.compaction;
+
+import dev.squire.RefusedException;
+import dev.squire.Sizes;
+import dev.squire.SquireException;
+import dev.squire.engine.Committer;
+import dev.squire.engine.Engine;
+import dev.squire.engine.Session;
+import dev.squire.lance.Manifest;
+import dev.squire.upkeep.CompactionTask;
+import dev.squire.upkeep.Quarantine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** Takes tasks of one pinned version to their commit, and answers for the files that they wrote. */
+final class Attempt {
+  /** Remapping an index takes memory for every row of a commit. */
+  private static final long BATCH_ROWS = 4 << 20;
+
+  private final Committer committer;
+  private final Session session;
+  private final Rewriter rewriter;
+  private CompactionReport report;
+  private long lost;
+
+  /**
+   * @param soFar what earlier attempts of the run have done
+   */
+  Attempt(Committer committer, Session session, long targetRows, CompactionReport soFar) {
+    this.committer = committer;
+    this.session = session;
+    this.rewriter = new Rewriter(session, targetRows);
+    this.report = soFar;
+  }
+
+  CompactionReport report() {
+    return report.lost(lost);
+  }
+
+  /**
+   * Commits in batches, so that a kill loses one.
+   *
+   * @param results gives a task's files; the attempt owns them from then on
+   */
+  void run(
+      List<CompactionTask> tasks,
+      long batchBytes,
+      BiFunction<Rewriter, CompactionTask, Rewritten> results) {
+    List<Rewritten> batch = new ArrayList<>();
+    long bytes = 0;
+    long rows = 0;
+    try {
+      for (int i = 0; i < tasks.size(); i++) {
+        committer.progress().report("compacting", i, tasks.size());
+        Rewritten done = results.apply(rewriter, tasks.get(i));
+        batch.add(done);
+        done.requireAllRows();
+        bytes += done.task().bytes();
+        rows += done.task().rows();
+        if (bytes >= batchBytes || rows >= BATCH_ROWS || i == tasks.size() - 1) {
+          commit(batch);
+          bytes = 0;
+          rows = 0;
+        }
+      }
+    } catch (SquireException e) {
+      try {
+        discard(batch);
+      } catch (SquireException also) {
+        e.addSuppressed(also);
+      }
+      throw explained(e);
+    }
+  }
+
+  /** Leaves in {@code batch} only what no commit has been given, or ever will take. */
+  private void commit(List<Rewritten> batch) {
+    for (int tries = 0; tries < Committer.ATTEMPTS; tries++) {
+      // The commit goes on top of the newest version, which a writer may have changed in kind.
+      Manifest head = committer.head();
+      Set<Long> untouched = session.version().fragmentsUntouchedIn(head);
+      List<Rewritten> valid =
+          batch.stream().filter(done -> untouched.containsAll(done.task().ids())).toList();
+      if (valid.isEmpty()) {
+        break;
+      }
+      batch.removeAll(valid);
+      if (land(head, valid)) {
+        break;
+      }
+      batch.addAll(valid);
+    }
+    lost += batch.size();
+    discard(batch);
+  }
+
+  /**
+   * False only after a conflict: the engine has then seen every version that it tried for taken.
+   */
+  private boolean land(Manifest head, List<Rewritten> results) {
+    committer.progress().report("committing", 0, 0);
+    try {
+      if (session.commit(head, rewriter.change(results)).isEmpty()) {
+        throw new SquireException(
+            "EngineFailed",
+            "Lance reported a commit that is not in the table. Run 'squire verify'.");
+      }
+    } catch (SquireException e) {
+      if (e.reason().equals(Engine.CONFLICT)) {
+        return false;
+      }
+      // The manifest may be on its way still, so its files stay. Cleanup takes them as orphans.
+      if (!e.reason().equals(Quarantine.REASON)) {
+        results.forEach(done -> report = report.wasted(done.bytes()));
+      }
+      throw e;
+    }
+    results.forEach(done -> report = report.committed(done.task(), done.fragments().size()));
+    return true;
+  }
+
+  /** Whatever the engine said, a file that any version names is not ours to delete. */
+  private void discard(List<Rewritten> batch) {
+    Set<String> keys = new TreeSet<>();
+    for (Rewritten done : batch) {
+      keys.addAll(done.keys());
+      report = report.wasted(done.bytes());
+    }
+    batch.clear();
+    if (keys.isEmpty()) {
+      return;
+    }
+    keys.removeAll(Rewritten.keysIn(session.version()));
+    session.walk(session.version(), (before, after) -> keys.removeAll(Rewritten.keysIn(after)));
+    keys.forEach(key -> committer.table().store().delete(List.of(key)));
+  }
+
+  private SquireException explained(SquireException failure) {
+    if (report.fragmentsRemoved() > 0 || report.bytesWasted() > 0) {
+      String message =
+          "%s Before that, %d fragments were compacted, and %s written in vain."
+              .formatted(
+                  failure.getMessage(),
+                  report.fragmentsRemoved(),
+                  Sizes.format(report.bytesWasted()));
+      SquireException longer =
+          failure instanceof RefusedException
+              ? new RefusedException(failure.reason(), message, failure)
+              : new SquireException(failure.reason(), message, failure);
+      Stream.of(failure.getSuppressed()).forEach(longer::addSuppressed);
+      return longer;
+    }
+    return failure;
+  }
+}
