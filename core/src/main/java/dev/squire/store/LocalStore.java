@@ -168,6 +168,33 @@ final class LocalStore implements ObjectStore {
         });
   }
 
+  @Override
+  public void copy(ObjectStore source, StoredObject object, String key) {
+    request(
+        "write",
+        key,
+        path -> {
+          Path staged = stage(path, Chunks.read(source, object, 0, Chunks.BYTES));
+          try {
+            for (long at = Chunks.BYTES; at < object.size(); at += Chunks.BYTES) {
+              write(
+                  staged, Chunks.read(source, object, at, Chunks.BYTES), StandardOpenOption.APPEND);
+            }
+            return Files.move(staged, path, StandardCopyOption.ATOMIC_MOVE);
+          } finally {
+            Files.deleteIfExists(staged);
+          }
+        });
+  }
+
+  @Override
+  public boolean createRoot() {
+    return request(
+        "make",
+        "",
+        path -> !Files.isDirectory(path) && Files.isDirectory(Files.createDirectories(path)));
+  }
+
   private Path stage(Path target, byte[] content) throws IOException {
     // Never the root itself: a write after a drop must fail, or it would leave a ghost table.
     Path directory = root;

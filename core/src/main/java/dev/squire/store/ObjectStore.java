@@ -74,6 +74,22 @@ public interface ObjectStore extends AutoCloseable {
   boolean create(String key, byte[] content);
 
   /**
+   * Copies an object of another store, or of this one, to a key. Readers see all of it or none. The
+   * default holds it in memory.
+   */
+  default void copy(ObjectStore source, StoredObject object, String key) {
+    put(key, Chunks.read(source, object, 0, object.size()));
+  }
+
+  /**
+   * Makes room for a new table, in stores that have directories. No other write does, lest it bring
+   * a dropped table back. Returns whether the root was made.
+   */
+  default boolean createRoot() {
+    return false;
+  }
+
+  /**
    * Deletes objects. One that is already gone counts as deleted.
    *
    * @throws DeleteException if the store turned down some of the keys

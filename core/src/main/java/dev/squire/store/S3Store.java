@@ -195,6 +195,22 @@ final class S3Store implements ObjectStore {
   }
 
   @Override
+  public void copy(ObjectStore source, StoredObject object, String key) {
+    S3Copy copy = new S3Copy(client, bucket, prefix + key);
+    request(
+        "copy " + source.uri() + "/" + object.key() + " to",
+        key,
+        () -> {
+          if (source instanceof S3Store other && other.settings.equals(settings)) {
+            copy.fromBucket(other.bucket, other.prefix + object.key(), object.size());
+          } else {
+            copy.fromStore(source, object);
+          }
+          return true;
+        });
+  }
+
+  @Override
   public void delete(List<String> keys) {
     Map<String, String> failures = new HashMap<>();
     List<String> left = keys;
