@@ -80,7 +80,20 @@ final class CleanupOutcome {
               .formatted(Text.count(deferred.files(), "more file"), Sizes.format(deferred.bytes()));
     }
     return new Outcome(
-        json, summary, versions + (byKind.isEmpty() ? "" : "\n" + Tally.toText("KIND", byKind)));
+            json, summary, versions + (byKind.isEmpty() ? "" : "\n" + Tally.toText("KIND", byKind)))
+        .warning(warnings(report));
+  }
+
+  private static List<String> warnings(CleanupReport report) {
+    List<String> warnings = new ArrayList<>(report.warnings());
+    List<Reason> unpromoted = List.of(Reason.of(Reason.Rule.UNPROMOTED));
+    long waiting = report.verdicts().stream().filter(v -> v.reasons().equals(unpromoted)).count();
+    if (waiting > 0) {
+      warnings.add(
+          "Only the wait for a promotion keeps %s. Run `squire promote`, with --stop if the table needs no more."
+              .formatted(Text.count(waiting, "version")));
+    }
+    return warnings;
   }
 
   private static List<Range> ranges(CleanupReport report) {

@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 /** The flags that, with the keep rules, say which files are garbage. */
 final class GarbageOptions {
   @Mixin KeepOptions keep = new KeepOptions();
+  @Mixin FloorOptions floors = new FloorOptions();
 
   @Option(
       names = "--orphan-age",
@@ -24,6 +25,11 @@ final class GarbageOptions {
 
   CleanupPolicy policy(Duration settle, boolean onlyLooking) {
     return new CleanupPolicy(
-        keep.policy(), orphanAge, settle, allowUnsafe || onlyLooking, accept.names());
+        keep.policy(),
+        orphanAge,
+        settle,
+        allowUnsafe || onlyLooking,
+        accept.names(),
+        floors.policy());
   }
 }

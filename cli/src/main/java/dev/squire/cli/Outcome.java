@@ -1,6 +1,9 @@
 package dev.squire.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.gson.JsonObject;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,5 +16,17 @@ import org.jspecify.annotations.Nullable;
 record Outcome(JsonObject json, String summary, String details, @Nullable String failure) {
   Outcome(JsonObject json, String summary, String details) {
     this(json, summary, details, null);
+  }
+
+  /** With these sentences under {@code warnings}, and after the summary. */
+  Outcome warning(List<String> warnings) {
+    JsonObject all = json.deepCopy();
+    all.add("warnings", Json.value(warnings));
+    // They quote the table, which must not be able to steer the terminal.
+    String lines =
+        warnings.stream()
+            .map(line -> "\nWarning: " + line.replaceAll("\\p{Cc}", "?"))
+            .collect(joining());
+    return new Outcome(all, summary + lines, details, failure);
   }
 }

@@ -4,14 +4,10 @@ import com.google.gson.JsonObject;
 import dev.squire.Progress;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
-import dev.squire.store.ObjectStore;
-import dev.squire.store.StoredObject;
-import dev.squire.store.TableUri;
 import dev.squire.verify.Verification;
 import dev.squire.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -23,10 +19,7 @@ final class VerifyCommand extends WorkerCommand {
 
   @Override
   Outcome work(Table table, Progress progress) {
-    // A manifest can name any path, and a worker's identity may reach further than its table's
-    // owner.
-    Verifier.BaseLister bases = runId == null ? this::listBase : Verifier.BaseLister.NONE;
-    Verification result = Verifier.verify(table, accept.names(), bases, progress);
+    Verification result = Verifier.verify(table, accept.names(), baseLister(), progress);
 
     Text text = Text.table("FILE", "PROBLEM", "NEEDED BY");
     List<JsonObject> problems = new ArrayList<>();
@@ -85,15 +78,5 @@ final class VerifyCommand extends WorkerCommand {
                     ? "No version of main is whole; restore the files from a backup."
                     : "The last whole version of main is " + lastWhole + ".")
         + unchecked;
-  }
-
-  /** Only in the same kind of store, for which the settings are meant. */
-  private Optional<List<StoredObject>> listBase(TableUri base) {
-    if (base instanceof TableUri.S3 != uri() instanceof TableUri.S3) {
-      return Optional.empty();
-    }
-    try (ObjectStore store = storage().open(base, limits())) {
-      return Optional.of(store.list(""));
-    }
   }
 }

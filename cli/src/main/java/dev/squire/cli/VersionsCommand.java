@@ -2,19 +2,26 @@ package dev.squire.cli;
 
 import com.google.gson.JsonObject;
 import dev.squire.Progress;
+import dev.squire.Sizes;
 import dev.squire.cleanup.VersionListing;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
+import dev.squire.retention.Reason;
 import dev.squire.retention.Verdict;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "versions", description = "List the versions: which would stay, and why.")
+@Command(
+    name = "versions",
+    description = "List the versions, or one: what made it, what it holds, and why it would stay.")
 final class VersionsCommand extends ReportingCommand {
+  @Mixin VersionOptions which = new VersionOptions();
   @Mixin KeepOptions keep = new KeepOptions();
+  @Mixin FloorOptions floors = new FloorOptions();
 
   // Accepted so that the flags of a cleanup can be tried here unchanged.
   @Option(names = "--allow-unsafe", hidden = true)
@@ -22,34 +29,86 @@ final class VersionsCommand extends ReportingCommand {
 
   @Override
   Outcome run(Table table, Progress progress) {
-    List<VersionListing.Row> rows = VersionListing.of(table, keep.policy(), progress);
-    Text text = Text.table("BRANCH", "VERSION", "COMMITTED", "ROWS", "FRAGMENTS", "KEPT BY");
-    List<JsonObject> versions = new ArrayList<>();
+    Predicate<VersionId> wanted = wanted(table);
+    VersionListing listing = VersionListing.read(table, keep.policy(), floors.policy(), progress);
+    List<VersionListing.Row> rows =
+        listing.rows().stream().filter(row -> wanted.test(row.verdict().manifest().id())).toList();
+    Text text =
+        Text.table(
+            "BRANCH",
+            "VERSION",
+            "COMMITTED",
+            "OPERATION",
+            "ROWS",
+            "FRAGMENTS",
+            "ONLY ITS",
+            "KEPT BY",
+            "UNTIL");
     for (VersionListing.Row row : rows) {
       Verdict verdict = row.verdict();
-      VersionId id = verdict.manifest().id();
       text.row(
-          id.branch(),
-          id.number(),
+          verdict.manifest().id().branch(),
+          verdict.manifest().number(),
           Text.seconds(row.commitTime()),
+          row.operation(),
           row.rows(),
           row.fragments(),
-          verdict.kept() ? Text.list(verdict.reasons()) : null);
-      versions.add(
-          Json.object(
-              "branch", id.branch(),
-              "version", id.number(),
-              "commitTime", row.commitTime(),
-              "rows", row.rows(),
-              "fragments", row.fragments(),
-              "kept", verdict.kept(),
-              "reasons", verdict.reasons()));
+          Sizes.format(row.exclusiveBytes()),
+          verdict.kept() ? Text.list(verdict.reasons()) : null,
+          row.keptUntil() == null ? event(verdict) : Text.seconds(row.keptUntil()));
     }
     long kept = rows.stream().filter(row -> row.verdict().kept()).count();
     return new Outcome(
-        Json.object("uri", uri(), "versions", versions),
-        "%s; a cleanup with these rules would keep %d."
-            .formatted(Text.count(rows.size(), "version"), kept),
-        text.toString());
+            Json.object(
+                "uri", uri(), "versions", rows.stream().map(VersionsCommand::json).toList()),
+            "%s; a cleanup with these rules would keep %d."
+                .formatted(Text.count(rows.size(), "version"), kept),
+            text.toString())
+        .warning(listing.warnings());
+  }
+
+  private Predicate<VersionId> wanted(Table table) {
+    if (!which.namesVersion() && which.branch == null) {
+      return id -> true;
+    }
+    VersionId chosen = table.resolve(which.selector(table)).id();
+    return which.namesVersion() ? chosen::equals : id -> id.branch().equals(chosen.branch());
+  }
+
+  private static JsonObject json(VersionListing.Row row) {
+    Verdict verdict = row.verdict();
+    return Json.object(
+        "branch", verdict.manifest().id().branch(),
+        "version", verdict.manifest().number(),
+        "commitTime", row.commitTime(),
+        "operation", row.operation(),
+        "rows", row.rows(),
+        "fragments", row.fragments(),
+        "tags", row.tags(),
+        "exclusiveBytes", row.exclusiveBytes(),
+        "kept", verdict.kept(),
+        "reasons", verdict.reasons(),
+        "keptUntil", row.keptUntil());
+  }
+
+  /** What must happen, besides time passing, before the version may go. */
+  private static @Nullable String event(Verdict verdict) {
+    List<String> events =
+        verdict.reasons().stream()
+            .filter(reason -> reason.rule() != Reason.Rule.WITHIN)
+            .map(
+                reason ->
+                    switch (reason.rule()) {
+                      case HEAD, LAST, HOURLY, DAILY, WEEKLY, MONTHLY -> "superseded";
+                      case TAG -> "untagged";
+                      case PIN -> "released";
+                      case CURSOR -> "consumed";
+                      case UNPROMOTED -> "promoted";
+                      case FORK_POINT, UNRECORDED_BRANCH -> "branch deleted";
+                      case WITHIN, OUTSIDE_HISTORY, UNKNOWN_AGE -> "unknown";
+                    })
+            .distinct()
+            .toList();
+    return events.isEmpty() ? null : Text.list(events);
   }
 }

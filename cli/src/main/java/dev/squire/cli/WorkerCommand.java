@@ -6,11 +6,17 @@ import dev.squire.SquireException;
 import dev.squire.lance.Table;
 import dev.squire.run.RunReport;
 import dev.squire.run.RunReports;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
+import dev.squire.store.TableUri;
 import dev.squire.time.Stopwatch;
+import dev.squire.verify.Verifier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -56,6 +62,23 @@ abstract class WorkerCommand extends ReportingCommand {
     RunReport.State state =
         failure instanceof RefusedException ? RunReport.State.REFUSED : RunReport.State.FAILED;
     finish(table, new RunReport(state, failure.reason(), failure.getMessage(), null));
+  }
+
+  /**
+   * A manifest can name any path, and a worker's identity may reach further than its table's owner.
+   */
+  final Verifier.BaseLister baseLister() {
+    return runId == null ? this::listBase : Verifier.BaseLister.NONE;
+  }
+
+  /** Only in the same kind of store, for which the settings are meant. */
+  private Optional<List<StoredObject>> listBase(TableUri base) {
+    if (base instanceof TableUri.S3 != uri() instanceof TableUri.S3) {
+      return Optional.empty();
+    }
+    try (ObjectStore store = storage().open(base, limits())) {
+      return Optional.of(store.list(""));
+    }
   }
 
   private Progress alsoToStore(Table table, Progress progress) {

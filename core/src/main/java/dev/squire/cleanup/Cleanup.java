@@ -38,7 +38,7 @@ public final class Cleanup {
 
   /** As {@link #plan}, but also for a table whose head has lost files. It only reads. */
   public CleanupPlan explain() {
-    return Planner.plan(survey(estimateTime()), policy);
+    return explain(estimateTime());
   }
 
   /**
@@ -63,15 +63,17 @@ public final class Cleanup {
   }
 
   private CleanupPlan plan(Instant now) {
-    Survey survey = survey(now);
-    CleanupPlan plan = Planner.plan(survey, policy);
-    requireWholeHeads(survey);
+    CleanupPlan plan = explain(now);
+    requireWholeHeads(plan.survey());
+    plan.floors().requireValid();
     return plan;
   }
 
-  private Survey survey(Instant now) {
+  private CleanupPlan explain(Instant now) {
     try {
-      return Survey.take(table, policy.accepted(), now, progress);
+      Survey survey = Survey.take(table, policy.accepted(), now, progress);
+      Floors floors = Floors.read(table, survey.history(), survey.heads(), policy.floors(), now);
+      return Planner.plan(survey, policy, floors);
     } catch (StoreException e) {
       throw unreadable(e);
     }
@@ -121,6 +123,7 @@ public final class Cleanup {
 
     List<TableFile> swept = sweeper.sweep();
     deleter.failIfAnyStayed();
-    return new CleanupReport(plan.verdicts(), removed, swept, sweeper.deferred());
+    return new CleanupReport(
+        plan.verdicts(), removed, swept, sweeper.deferred(), plan.floors().warnings());
   }
 }

@@ -19,12 +19,19 @@ import java.util.stream.Collectors;
 public final class CleanupPlan {
   private final Survey survey;
   private final CleanupPolicy policy;
+  private final Floors floors;
   private final List<Verdict> verdicts;
   private final List<Garbage> garbage;
 
-  CleanupPlan(Survey survey, CleanupPolicy policy, List<Verdict> verdicts, List<Garbage> garbage) {
+  CleanupPlan(
+      Survey survey,
+      CleanupPolicy policy,
+      Floors floors,
+      List<Verdict> verdicts,
+      List<Garbage> garbage) {
     this.survey = survey;
     this.policy = policy;
+    this.floors = floors;
     this.verdicts = List.copyOf(verdicts);
     this.garbage = List.copyOf(garbage);
   }
@@ -52,7 +59,11 @@ public final class CleanupPlan {
                         policy.waitsToSettle() || file.hasSettled(policy.settle(), survey.now()),
                     mapping(Garbage::file, Collectors.toList())));
     return new CleanupReport(
-        verdicts, expired(), requireNonNull(due.get(true)), requireNonNull(due.get(false)));
+        verdicts,
+        expired(),
+        requireNonNull(due.get(true)),
+        requireNonNull(due.get(false)),
+        floors.warnings());
   }
 
   /** Every object of the table, and why it is there. */
@@ -74,6 +85,10 @@ public final class CleanupPlan {
 
   CleanupPolicy policy() {
     return policy;
+  }
+
+  Floors floors() {
+    return floors;
   }
 
   List<String> abandonedReports() {

@@ -19,7 +19,8 @@ public record CleanupPolicy(
     Duration orphanAge,
     Duration settle,
     boolean allowUnsafe,
-    Set<String> accepted) {
+    Set<String> accepted,
+    FloorPolicy floors) {
   public static final CleanupPolicy DEFAULT =
       new CleanupPolicy(
           KeepPolicy.DEFAULT, Duration.ofDays(7), Duration.ofSeconds(30), false, Set.of());
@@ -39,6 +40,16 @@ public record CleanupPolicy(
     check("settle (--settle)", settle, Duration.ofSeconds(5), allowUnsafe, "a restore in flight");
     accepted.forEach(Feature::checkName);
     accepted = Set.copyOf(accepted);
+  }
+
+  /** A policy without cursors, for a table that is not promoted. */
+  public CleanupPolicy(
+      KeepPolicy keep,
+      Duration orphanAge,
+      Duration settle,
+      boolean allowUnsafe,
+      Set<String> accepted) {
+    this(keep, orphanAge, settle, allowUnsafe, accepted, FloorPolicy.NONE);
   }
 
   /** Whether a run waits for {@code settle} itself. If not, a later run deletes the files. */

@@ -13,12 +13,14 @@ import java.util.stream.Stream;
  * @param verdicts as planned; a version may have been spared since
  * @param removedFiles not counting the manifests
  * @param deferredFiles garbage that a later run deletes, once it has settled
+ * @param warnings about cursors that are far behind, or overtaken
  */
 public record CleanupReport(
     List<Verdict> verdicts,
     List<ManifestFile> removedVersions,
     List<TableFile> removedFiles,
-    List<TableFile> deferredFiles) {
+    List<TableFile> deferredFiles,
+    List<String> warnings) {
 
   /** Everything that was deleted, manifests included. */
   public List<TableFile> removedObjects() {

@@ -52,9 +52,10 @@ final class Planner {
     }
   }
 
-  static CleanupPlan plan(Survey survey, CleanupPolicy policy) {
+  static CleanupPlan plan(Survey survey, CleanupPolicy policy, Floors floors) {
     History history = survey.history();
     List<Claim> claims = Claims.of(history, survey.marks().pins(), survey.tableId(), survey.now());
+    claims.addAll(floors.claims());
     List<Verdict> verdicts = new ArrayList<>();
     for (List<ManifestFile> chain : history.chains().values()) {
       verdicts.addAll(
@@ -62,7 +63,7 @@ final class Planner {
     }
     Planner planner = new Planner(survey, policy, verdicts);
     planner.requireSurvivorsKnown();
-    return new CleanupPlan(survey, policy, verdicts, planner.garbage());
+    return new CleanupPlan(survey, policy, floors, verdicts, planner.garbage());
   }
 
   private void requireSurvivorsKnown() {

@@ -1,15 +1,21 @@
 package dev.squire.cleanup;
 
 import dev.squire.Progress;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
+import dev.squire.lance.Layout;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
+import dev.squire.lance.TableFile;
+import dev.squire.lance.Transaction;
 import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
+import dev.squire.metadata.Backlogs;
 import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
 import dev.squire.retention.KeepPolicy;
+import dev.squire.retention.Reason;
 import dev.squire.retention.Retention;
 import dev.squire.retention.Verdict;
 import java.time.Instant;
@@ -17,49 +23,146 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Lists versions with the reasons for which they stay. It works on tables that cleanup refuses. */
 public final class VersionListing {
   /**
    * @param commitTime null if the manifest records none
+   * @param operation null if its transaction cannot be read
+   * @param keptUntil null unless time alone frees it
+   * @param exclusiveBytes what removing this version and no other would free
    */
-  public record Row(Verdict verdict, @Nullable Instant commitTime, long rows, int fragments) {}
+  public record Row(
+      Verdict verdict,
+      @Nullable Instant commitTime,
+      long rows,
+      int fragments,
+      @Nullable String operation,
+      @Nullable Instant keptUntil,
+      long exclusiveBytes) {
 
-  private record Facts(@Nullable Instant commitTime, long rows, int fragments) {}
+    public List<String> tags() {
+      return verdict.reasons().stream()
+          .filter(reason -> reason.rule() == Reason.Rule.TAG)
+          .map(Reason::detail)
+          .toList();
+    }
+  }
+
+  private record Reading(Manifest manifest, Optional<Transaction> transaction) {}
+
+  private record Facts(long rows, int fragments, @Nullable String operation) {}
+
+  private final Map<ManifestFile, Facts> facts = new HashMap<>();
+  private final Map<VersionId, Instant> commitTimes = new HashMap<>();
+  private final List<Manifest> heads = new ArrayList<>();
+
+  /** For each unit of files, the manifest that needs it; empty if several do. */
+  private final Map<String, Optional<ManifestFile>> soleUsers = new HashMap<>();
+
+  private final List<Row> rows = new ArrayList<>();
+  private List<String> warnings = List.of();
 
   private VersionListing() {}
 
   /** Only reads. */
   public static List<Row> of(Table table, KeepPolicy policy, Progress progress) {
-    Instant now = table.store().estimateTime();
-    History history = table.history();
-    List<Claim> claims =
-        Claims.of(history, new Pins(table).list(), new Ledger(table).tableId().orElse(null), now);
-    List<Row> rows = new ArrayList<>();
-    for (List<ManifestFile> chain : history.chains().values()) {
-      Map<VersionId, Facts> facts = new HashMap<>();
-      Map<VersionId, Instant> commitTimes = new HashMap<>();
-      table.readEach(
-          chain,
-          table::readIfPresent,
-          (file, manifest) -> {
-            manifest.ifPresent(found -> facts.put(file.id(), factsOf(found)));
-            manifest.flatMap(Manifest::commitTime).ifPresent(t -> commitTimes.put(file.id(), t));
-            progress.report("reading manifests", facts.size(), chain.size());
-          });
-      for (Verdict verdict : Retention.judge(chain, policy, claims, commitTimes, now)) {
-        Facts known = facts.get(verdict.manifest().id());
-        if (known != null) { // Else a cleanup has removed it since the listing.
-          rows.add(new Row(verdict, known.commitTime(), known.rows(), known.fragments()));
-        }
-      }
-    }
-    return rows;
+    return read(table, policy, FloorPolicy.NONE, progress).rows();
   }
 
-  private static Facts factsOf(Manifest manifest) {
-    return new Facts(
-        manifest.commitTime().orElse(null), manifest.rowCount(), manifest.fragmentCount());
+  /** Only reads. */
+  public static VersionListing read(
+      Table table, KeepPolicy policy, FloorPolicy floorPolicy, Progress progress) {
+    Instant now = table.store().estimateTime();
+    History history = table.history();
+    VersionListing listing = new VersionListing();
+    table.readEach(
+        history.manifests(),
+        file ->
+            table
+                .readIfPresent(file)
+                .map(found -> new Reading(found, Backlogs.transactionIfReadable(table, found))),
+        (file, reading) -> {
+          reading.ifPresent(found -> listing.note(found, history));
+          progress.report("reading manifests", listing.facts.size(), history.manifests().size());
+        });
+    Floors floors = Floors.read(table, history, listing.heads, floorPolicy, now);
+    List<Claim> claims = new ArrayList<>(floors.claims());
+    claims.addAll(
+        Claims.of(history, new Pins(table).list(), new Ledger(table).tableId().orElse(null), now));
+    Map<ManifestFile, Long> bytes =
+        listing.exclusiveBytes(Layout.classify(table.store().list(""), history.recordedRoots()));
+    for (List<ManifestFile> chain : history.chains().values()) {
+      listing.add(Retention.judge(chain, policy, claims, listing.commitTimes, now), policy, bytes);
+    }
+    listing.warnings = floors.warnings();
+    return listing;
+  }
+
+  public List<Row> rows() {
+    return List.copyOf(rows);
+  }
+
+  /** About cursors that are invalid, far behind or overtaken. */
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  private void note(Reading reading, History history) {
+    Manifest manifest = reading.manifest();
+    ManifestFile file = manifest.file();
+    String operation = reading.transaction().map(Transaction::operation).orElse(null);
+    facts.put(file, new Facts(manifest.rowCount(), manifest.fragmentCount(), operation));
+    if (file.kind() == ManifestFile.Kind.ATTACHED) {
+      manifest.commitTime().ifPresent(time -> commitTimes.put(file.id(), time));
+    }
+    String branch = file.id().branch();
+    if (history.isRecorded(branch) && history.head(branch).equals(Optional.of(file))) {
+      heads.add(manifest);
+    }
+    Optional<ManifestFile> user = Optional.of(file);
+    for (FileReference reference : manifest.files()) {
+      for (String unit : reference.unitsToKeep()) {
+        soleUsers.merge(unit, user, (a, b) -> a.equals(b) ? a : Optional.empty());
+      }
+    }
+  }
+
+  private Map<ManifestFile, Long> exclusiveBytes(List<TableFile> files) {
+    Map<ManifestFile, Long> bytes = new HashMap<>();
+    for (TableFile file : files) {
+      if (file.kind().isCollectable()) {
+        soleUsers
+            .getOrDefault(file.unit(), Optional.empty())
+            .ifPresent(user -> bytes.merge(user, file.object().size(), Long::sum));
+      }
+    }
+    return bytes;
+  }
+
+  private void add(List<Verdict> chain, KeepPolicy policy, Map<ManifestFile, Long> bytes) {
+    // Once a version is within the period, so is every later one, whatever its own times say.
+    Instant superseded = Instant.EPOCH;
+    for (int i = 0; i < chain.size(); i++) {
+      Verdict verdict = chain.get(i);
+      ManifestFile file = verdict.manifest();
+      Instant next = i + 1 < chain.size() ? chain.get(i + 1).manifest().object().modified() : null;
+      superseded = next != null && next.isAfter(superseded) ? next : superseded;
+      boolean onlyRecent = verdict.reasons().equals(List.of(Reason.of(Reason.Rule.WITHIN)));
+      Facts known = facts.get(file);
+      if (known != null) { // Else a cleanup has removed it since the listing.
+        rows.add(
+            new Row(
+                verdict,
+                commitTimes.get(file.id()),
+                known.rows(),
+                known.fragments(),
+                known.operation(),
+                onlyRecent && next != null ? superseded.plus(policy.within()) : null,
+                file.object().size() + bytes.getOrDefault(file, 0L)));
+      }
+    }
   }
 }

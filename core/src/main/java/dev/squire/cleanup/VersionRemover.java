@@ -34,6 +34,7 @@ final class VersionRemover {
 
   private final Table table;
   private final History planned;
+  private final Floors floors;
   private final String tableId;
   private final Announcement notice;
   private final Deleter deleter;
@@ -52,6 +53,7 @@ final class VersionRemover {
       Progress progress) {
     this.table = table;
     this.planned = plan.survey().history();
+    this.floors = plan.floors();
     this.tableId = tableId;
     this.notice = new Announcement(table, tableId, runId);
     this.deleter = deleter;
@@ -120,6 +122,7 @@ final class VersionRemover {
     List<ListedPin> pins = new Pins(table).list();
     History current = table.history();
     List<Claim> claims = Claims.of(current, pins, tableId, now);
+    claims.addAll(floors.claimsIn(table, current, now));
     // A table or branch that was made again has other manifests under the same names.
     Set<String> unchanged =
         current.manifests().stream().map(ManifestFile::identity).collect(toSet());

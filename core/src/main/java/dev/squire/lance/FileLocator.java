@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -61,6 +62,22 @@ public final class FileLocator {
             .filter(entry -> entry.getKey().startsWith(key))
             .map(Map.Entry::getValue)
         : Optional.ofNullable(byPlainKey.get(key));
+  }
+
+  /** All that belongs to the file: a data file and its sidecars, or the directory of an index. */
+  public List<StoredObject> findUnit(String directory, FileReference file) {
+    List<StoredObject> found = new ArrayList<>();
+    if (file.kind() != FileKind.INDEX) {
+      find(directory, file.name()).ifPresent(found::add);
+    }
+    for (String unit : file.unitsToKeep()) {
+      String prefix =
+          Units.plain(directory) + unit.substring(file.kind().directory().length()) + "/";
+      byPlainKey.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
+          .filter(object -> file.kind() == FileKind.INDEX || object.key().endsWith(".blob"))
+          .forEach(found::add);
+    }
+    return found;
   }
 
   /** A file of this name in any root: a base may be this table under another spelling. */

@@ -155,6 +155,16 @@ public final class Manifest {
         : OptionalLong.empty();
   }
 
+  /** Whether rows may lie in a write-ahead log, where no manifest shows them. */
+  public boolean hasMemWal() {
+    return indexes().stream().anyMatch(index -> index.name().equals("__lance_mem_wal"));
+  }
+
+  /** Whether it may need files under {@code _fri/} or {@code _blobs/}, which no manifest lists. */
+  public boolean hasUnlistedFiles() {
+    return wire.getBlobDatasetVersion() != 0 || (featureFlags() & 1 << 10) != 0;
+  }
+
   /** Whether it has fields that no Lance up to 13 writes, and that an older engine would drop. */
   public boolean hasFieldsAfterLance13() {
     return wire.hasTransactionSection() || wire.hasMaxAllocatedFieldId();

@@ -20,6 +20,10 @@ public record Reason(Rule rule, String detail) {
     TAG,
     PIN,
     FORK_POINT,
+    /** A consumer has yet to read it. */
+    CURSOR,
+    /** A promotion has yet to read its transaction. */
+    UNPROMOTED,
     /** Its branch has no record, and so is being made or deleted. */
     UNRECORDED_BRANCH,
     /** It is a detached or staging manifest. */

@@ -82,6 +82,18 @@ public final class Verifier {
     return verifier.result();
   }
 
+  /**
+   * Checks one version, which the caller should hold a pin on.
+   *
+   * @throws RefusedException if it may name files in a way that is not understood
+   */
+  public static Verification verify(Table table, Manifest version, BaseLister baseLister) {
+    Verifier verifier = new Verifier(table, baseLister);
+    verifier.check(version.requireUnderstood(Set.of()));
+    verifier.versions++;
+    return verifier.result();
+  }
+
   private record Outcome(Optional<Manifest> manifest, Optional<String> damage) {}
 
   private Outcome read(ManifestFile file) {

@@ -1,0 +1,42 @@
+package dev.squire.cli;
+
+import dev.squire.Progress;
+import dev.squire.lance.Table;
+import dev.squire.metadata.Backlog;
+import dev.squire.metadata.Promotion;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "metadata",
+    description = "Print the table's metadata, with the writes that are not promoted yet.")
+final class MetadataCommand extends ReportingCommand {
+  @Mixin GapOption gaps = new GapOption();
+
+  @Override
+  Outcome run(Table table, Progress progress) {
+    Backlog backlog = new Promotion(table, gaps.accepted, false).preview().backlog();
+    Text text = Text.table("KEY", "VALUE", "PROMOTED");
+    backlog
+        .effective()
+        .forEach(
+            (key, value) ->
+                text.row(key, value, backlog.changes().containsKey(key) ? "no" : "yes"));
+    return new Outcome(
+            Json.object(
+                "uri", uri(),
+                "version", backlog.version().file().number(),
+                "promotedThrough",
+                    Backlog.mark(backlog.version()).stream().boxed().findAny().orElse(null),
+                "transactionsRead", backlog.transactionsRead(),
+                "metadata", backlog.effective(),
+                "unpromoted", backlog.changes().keySet()),
+            "%s at %s; %d not promoted yet."
+                .formatted(
+                    Text.count(backlog.effective().size(), "key"),
+                    backlog.version().file().id(),
+                    backlog.changes().size()),
+            text.toString())
+        .warning(backlog.warning().stream().toList());
+  }
+}

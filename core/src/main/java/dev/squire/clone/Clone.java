@@ -1,0 +1,205 @@
+package dev.squire.clone;
+
+import dev.squire.Progress;
+import dev.squire.RefusedException;
+import dev.squire.SquireException;
+import dev.squire.commit.Author;
+import dev.squire.commit.Draft;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionSelector;
+import dev.squire.ledger.Ledger;
+import dev.squire.metadata.Backlog;
+import dev.squire.metadata.Backlogs;
+import dev.squire.pin.Pin;
+import dev.squire.pin.Pins;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.TableUri;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Makes one version of a table the first of a new one. A shallow clone reads the source's files,
+ * and pins them there. A deep one copies them, and depends on nothing.
+ */
+public final class Clone {
+  /**
+   * @param copies none for a shallow clone
+   * @param others the versions of other tables than the source that keep its files
+   */
+  private record Plan(
+      Manifest version,
+      int files,
+      List<CloneFiles.Item> copies,
+      List<Lenders.Keeper> others,
+      Draft draft,
+      List<String> warnings) {}
+
+  private final Table source;
+  private final VersionSelector selector;
+  private final Table target;
+  private final boolean deep;
+  private final Function<TableUri, ObjectStore> opener;
+
+  /**
+   * @param opener opens the other directories that the source reads from
+   * @throws IllegalArgumentException if no clone can be where the target is
+   */
+  public Clone(
+      Table source,
+      VersionSelector selector,
+      ObjectStore target,
+      boolean deep,
+      Function<TableUri, ObjectStore> opener) {
+    this.source = source;
+    this.selector = selector;
+    this.target = new Table(target, source.environment());
+    this.deep = deep;
+    this.opener = opener;
+    checkPlaces(source.store().uri(), target.uri(), deep);
+  }
+
+  private static void checkPlaces(TableUri from, TableUri to, boolean deep) {
+    if ((to + "/").startsWith(from + "/")) {
+      throw new IllegalArgumentException(
+          "%s lies within the source, and would be dropped with it. Choose another directory."
+              .formatted(to));
+    }
+    boolean together =
+        from instanceof TableUri.S3 a
+            ? to instanceof TableUri.S3 b && a.bucket().equals(b.bucket())
+            : to instanceof TableUri.Local;
+    if (!deep && !together) {
+      throw new IllegalArgumentException(
+          "A shallow clone must be in its source's bucket, or on disk like its source. Add --deep to copy the files.");
+    }
+  }
+
+  /** What {@link #run} would do. It only reads. */
+  public CloneReport preview() {
+    Map<String, Long> present = new Destination(target).inspect(new Ledger(source).tableId());
+    try (Lenders lenders = new Lenders(source, opener)) {
+      Manifest version = source.read(source.resolve(selector));
+      Plan plan = plan(version, lenders.keepers(version, !deep), lenders);
+      List<CloneReport.Source> sources =
+          keepers(plan).stream()
+              .map(k -> new CloneReport.Source(k.table().store().uri(), k.version().id(), null))
+              .toList();
+      return report(plan, Destination.missing(plan.copies(), present), sources);
+    }
+  }
+
+  /**
+   * If it fails, it removes what it wrote. If it is killed, running it again goes on.
+   *
+   * @throws RefusedException if the target is not empty, or the version lacks a file
+   */
+  public CloneReport run(Author author, Progress progress) {
+    Destination destination = new Destination(target);
+    destination.inspect(new Ledger(source).tableId());
+    try (Lenders lenders = new Lenders(source, opener);
+        Holds holds = new Holds(author.pin("cloning", false), progress)) {
+      // The pins come before the listings, or a cleanup could take files that those have shown.
+      Manifest version = source.read(holds.take(source, selector));
+      List<Lenders.Keeper> others = lenders.keepers(version, !deep);
+      others.forEach(k -> holds.take(k.table(), new VersionSelector.Exact(k.version().id())));
+      progress.report("listing", 0, 0);
+      return carryOut(plan(version, others, lenders), destination, holds, author, progress);
+    }
+  }
+
+  private Plan plan(Manifest version, List<Lenders.Keeper> others, Lenders lenders) {
+    if (version.requireUnderstood(Set.of()).hasMemWal() || version.hasUnlistedFiles()) {
+      throw new RefusedException(
+          "UnsupportedFeature",
+          "Nothing was cloned: %s has files that no manifest lists, in a MemWAL, _fri/ or _blobs/. Copy the table's whole directory instead."
+              .formatted(version.file().id()));
+    }
+    List<CloneFiles.Item> files = CloneFiles.of(source, version, lenders::base);
+    // The clone has no history to promote from, and no mark until somebody promotes it.
+    Optional<Backlog> backlog =
+        Backlog.isKept(version, false)
+            ? Optional.of(new Backlogs(source, source.versions(VersionId.MAIN)).at(version))
+            : Optional.empty();
+    Map<String, String> metadata =
+        backlog.map(Backlog::effective).orElseGet(() -> Backlog.withoutMark(version));
+    return new Plan(
+        version,
+        files.size(),
+        deep ? files : List.of(),
+        others,
+        Draft.cloning(source, version, rootOf(version.file().id()), deep, metadata),
+        backlog.flatMap(Backlog::warning).stream().toList());
+  }
+
+  private CloneReport carryOut(
+      Plan plan, Destination destination, Holds holds, Author author, Progress progress) {
+    String sourceId = new Ledger(source).establish();
+    List<CloneReport.Source> sources = new ArrayList<>();
+    List<Runnable> undo = new ArrayList<>(List.of(destination::undo));
+    List<CloneFiles.Item> copied;
+    try {
+      copied = Destination.missing(plan.copies(), destination.claim(sourceId));
+      destination.copy(copied, progress);
+      for (Lenders.Keeper keeper : keepers(plan)) {
+        Pin pin = ClonePins.place(keeper, target.store().uri(), author.tagPins());
+        undo.add(() -> new Pins(keeper.table()).release(pin));
+        ClonePins.await(keeper.table(), pin, progress);
+        sources.add(new CloneReport.Source(keeper.table().store().uri(), pin.version(), pin));
+      }
+      // Another run that failed may have removed what this one took to be there.
+      destination.copy(
+          Destination.missing(plan.copies(), destination.inspect(Optional.of(sourceId))), progress);
+      holds.verify();
+    } catch (RuntimeException e) {
+      throw undone(e, undo);
+    }
+    // If this throws, the clone may exist, so its files and pins must stay.
+    if (!destination.commit(plan.draft())) {
+      throw undone(destination.taken("became a table meanwhile"), undo);
+    }
+    return report(plan, copied, sources);
+  }
+
+  private static RuntimeException undone(RuntimeException failure, List<Runnable> steps) {
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (SquireException e) {
+        failure.addSuppressed(e);
+      }
+    }
+    return failure;
+  }
+
+  /** The versions that must stay for as long as the clone does. */
+  private List<Lenders.Keeper> keepers(Plan plan) {
+    Lenders.Keeper own = new Lenders.Keeper(source, plan.version().file());
+    return deep ? List.of() : Stream.concat(Stream.of(own), plan.others().stream()).toList();
+  }
+
+  /** A bare path is the one spelling of a local table that every Lance reads alike. */
+  private String rootOf(VersionId version) {
+    TableUri uri = source.store().uri();
+    return (uri instanceof TableUri.Local local ? local.path() : uri)
+        + (version.branch().equals(VersionId.MAIN) ? "" : "/tree/" + version.branch());
+  }
+
+  private static CloneReport report(
+      Plan plan, List<CloneFiles.Item> copied, List<CloneReport.Source> sources) {
+    return new CloneReport(
+        plan.version().file().id(),
+        plan.version().rowCount(),
+        plan.files(),
+        copied.size(),
+        copied.stream().mapToLong(item -> item.object().size()).sum(),
+        sources,
+        plan.warnings());
+  }
+}

@@ -1,0 +1,40 @@
+package dev.squire.clone;
+
+import dev.squire.Progress;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionSelector;
+import dev.squire.pin.KeptHold;
+import dev.squire.pin.PinRequest;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The pins, one in each table that is read from, that last while a clone is made. */
+final class Holds implements AutoCloseable {
+  private final PinRequest request;
+  private final Progress progress;
+  private final Deque<KeptHold> held = new ArrayDeque<>();
+
+  Holds(PinRequest request, Progress progress) {
+    this.request = request;
+    this.progress = progress;
+  }
+
+  ManifestFile take(Table table, VersionSelector selector) {
+    held.push(KeptHold.take(table, selector, request, progress));
+    return held.element().hold().manifest();
+  }
+
+  void verify() {
+    held.forEach(kept -> kept.hold().verify());
+  }
+
+  @Override
+  public void close() {
+    if (!held.isEmpty()) {
+      try (KeptHold unused = held.pop()) {
+        close();
+      }
+    }
+  }
+}

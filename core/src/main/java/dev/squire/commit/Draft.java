@@ -1,0 +1,195 @@
+package dev.squire.commit;
+
+import static dev.squire.lance.internal.Wire.Manifest.BRANCH_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.CONFIG_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.MAX_ALLOCATED_FIELD_ID_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.MAX_FRAGMENT_ID_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.NEXT_ROW_ID_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.TABLE_METADATA_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.TAG_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.TIMESTAMP_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.TRANSACTION_FILE_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.VERSION_AUX_DATA_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.VERSION_FIELD_NUMBER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.squire.lance.FileKind;
+import dev.squire.lance.Layout;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Schema;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.internal.Wire;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoreException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.LongStream;
+
+/**
+ * A version that is made from an existing manifest, and not yet committed.
+ *
+ * <p>Lance's engine rebases a commit over whatever came in between: a restore over any write, an
+ * update of metadata over a restore. A draft has one version number, and is committed under that or
+ * not at all. It also carries along the overlays and indexes of a Lance newer than the engine.
+ */
+public final class Draft {
+  private static final long CONFIG_FLAG = 1 << 3;
+  private static final long NO_TRANSACTION_FILE_FLAG = 1 << 5;
+
+  /** Mixed file versions and the fragment-reuse index: once set in a table, these stay set. */
+  private static final long STICKY_FLAGS = 1 << 8 | 1 << 10;
+
+  private final ManifestCopy copy;
+  private final RawMessage operation;
+  private final ManifestFile basis;
+  private final VersionId id;
+  private final String root;
+
+  private Draft(
+      ManifestCopy copy, RawMessage operation, ManifestFile basis, VersionId id, String root) {
+    this.copy = copy;
+    this.operation = operation;
+    this.basis = basis;
+    this.id = id;
+    this.root = root;
+  }
+
+  /** The version after the head, with this config. */
+  public static Draft withConfig(Table table, Manifest head, Map<String, String> config) {
+    ManifestCopy copy = ManifestCopy.of(table, head);
+    copy.setMap(CONFIG_FIELD_NUMBER, config);
+    copy.setFlagForWriters(CONFIG_FLAG, !config.isEmpty());
+    return after(head, copy, Operations.updateConfig(head.config(), config));
+  }
+
+  /** The version after the head, with this table metadata. */
+  public static Draft withMetadata(Table table, Manifest head, Map<String, String> metadata) {
+    ManifestCopy copy = ManifestCopy.of(table, head);
+    copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
+    return after(head, copy, Operations.updateMetadata(head.tableMetadata(), metadata));
+  }
+
+  /** The version after the head, with the content of an earlier one and this table metadata. */
+  public static Draft restoring(
+      Table table, Manifest head, Manifest earlier, Map<String, String> metadata) {
+    ManifestCopy copy = ManifestCopy.of(table, earlier);
+    RawMessage latest = ManifestCopy.of(table, head).manifest;
+    // Ids that the undone versions handed out must not be handed out again.
+    raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, latest.number(MAX_FRAGMENT_ID_FIELD_NUMBER).stream());
+    raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, fragmentIds(head));
+    raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, fragmentIds(earlier));
+    for (int counter : List.of(NEXT_ROW_ID_FIELD_NUMBER, MAX_ALLOCATED_FIELD_ID_FIELD_NUMBER)) {
+      raise(copy, counter, latest.number(counter).stream());
+    }
+    copy.setFlagForAll(head.featureFlags() & STICKY_FLAGS, true);
+    copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
+    return after(head, copy, Operations.restore(earlier.file().number()));
+  }
+
+  /**
+   * The first version of another table. It keeps its number, which rows, overlays and indexes
+   * record.
+   *
+   * @param location the root that holds the source manifest, as Lance is to open it
+   * @param deep whether the new table will hold every file itself
+   */
+  public static Draft cloning(
+      Table table, Manifest source, String location, boolean deep, Map<String, String> metadata) {
+    ManifestCopy copy = ManifestCopy.of(table, source);
+    if (deep) {
+      Bases.ownEverything(copy, source.schema().columns().stream().anyMatch(Schema.Column::blob));
+    } else {
+      Bases.borrowFrom(copy, location);
+    }
+    copy.manifest.clear(BRANCH_FIELD_NUMBER);
+    copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
+    long number = source.file().number();
+    RawMessage operation = Operations.clone(!deep, number, location);
+    return new Draft(copy, operation, source.file(), VersionId.onMain(number), "");
+  }
+
+  private static Draft after(Manifest head, ManifestCopy copy, RawMessage operation) {
+    ManifestFile file = head.file();
+    VersionId next = new VersionId(file.id().branch(), file.number() + 1);
+    return new Draft(copy, operation, file, next, file.root());
+  }
+
+  private static LongStream fragmentIds(Manifest manifest) {
+    return manifest.fragments().stream().mapToLong(Manifest.Fragment::id);
+  }
+
+  private static void raise(ManifestCopy copy, int counter, LongStream atLeast) {
+    LongStream.concat(copy.manifest.number(counter).stream(), atLeast)
+        .max()
+        .ifPresent(highest -> copy.manifest.set(counter, highest));
+  }
+
+  public VersionId id() {
+    return id;
+  }
+
+  /**
+   * Returns false, and leaves nothing behind, if another has taken the version's number.
+   *
+   * @throws StoreException after which the version may exist, or may yet appear
+   */
+  public boolean commitTo(Table table) {
+    ObjectStore store = table.store();
+    UUID uuid = UUID.nameUUIDFromBytes(table.environment().newId().getBytes(UTF_8));
+    String name = basis.number() + "-" + uuid + ".txn";
+    String transactionKey = root + FileKind.TRANSACTION.directory() + name;
+    ByteString transaction = Operations.stamp(operation, basis.number(), uuid.toString());
+    stamp(name, table.environment().time().now());
+
+    store.put(transactionKey, transaction.toByteArray());
+    // A request that is sent again after a lost answer finds its own manifest in the way.
+    if (store.create(key(), copy.assemble(transaction)) || isCommitted(table, name)) {
+      advanceHint(store);
+      return true;
+    }
+    store.delete(List.of(transactionKey));
+    return false;
+  }
+
+  private void stamp(String transactionFile, Instant now) {
+    Wire.Timestamp time =
+        Wire.Timestamp.newBuilder()
+            .setSeconds(now.getEpochSecond())
+            .setNanos(now.getNano())
+            .build();
+    copy.manifest
+        .set(VERSION_FIELD_NUMBER, id.number())
+        .set(TIMESTAMP_FIELD_NUMBER, List.of(time.toByteString()))
+        .set(TRANSACTION_FILE_FIELD_NUMBER, transactionFile)
+        .clear(TAG_FIELD_NUMBER)
+        .clear(VERSION_AUX_DATA_FIELD_NUMBER);
+    copy.setFlagForWriters(NO_TRANSACTION_FILE_FLAG, false);
+  }
+
+  /** In the naming scheme of the manifest that it is made from. */
+  private String key() {
+    boolean inverted = basis.key().endsWith(Long.toUnsignedString(~basis.number()) + ".manifest");
+    return root
+        + FileKind.MANIFEST.directory()
+        + Long.toUnsignedString(inverted ? ~id.number() : id.number())
+        + ".manifest";
+  }
+
+  private boolean isCommitted(Table table, String transactionFile) {
+    return table.find(id).flatMap(table::readIfPresent).stream()
+        .flatMap(found -> found.files().stream())
+        .anyMatch(file -> file.name().equals(transactionFile));
+  }
+
+  /** Where Lance keeps a hint, one that lags lets its own cleanup lure writers into a hole. */
+  private void advanceHint(ObjectStore store) {
+    if (store.stat(root + Layout.VERSION_HINT).isPresent()) {
+      store.put(root + Layout.VERSION_HINT, ("{\"version\":" + id.number() + "}").getBytes(UTF_8));
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.squire.metadata;
+
+import dev.squire.Progress;
+import dev.squire.commit.Author;
+import dev.squire.commit.CommitGuard;
+import dev.squire.commit.Draft;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.Table;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionSelector;
+import dev.squire.upkeep.Quarantine;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Turns off the cleanup that Lance runs inside the writers of a table's main branch. */
+public final class AutoCleanup {
+  private static final String PREFIX = "lance.auto_cleanup.";
+
+  /**
+   * @param removed unless this is empty, the version after {@code readVersion} lacks them
+   */
+  public record Result(long readVersion, SortedMap<String, String> removed) {}
+
+  private AutoCleanup() {}
+
+  /** All of its settings, also where a missing interval keeps it from running. */
+  public static SortedMap<String, String> settings(Manifest version) {
+    SortedMap<String, String> settings = new TreeMap<>(version.config());
+    settings.keySet().removeIf(key -> !key.startsWith(PREFIX));
+    return settings;
+  }
+
+  /** What {@link #disable} would do. It only reads. */
+  public static Result preview(Table table) {
+    Manifest head = table.read(table.resolve(new VersionSelector.Head(VersionId.MAIN)));
+    return new Result(head.file().number(), settings(head));
+  }
+
+  /** Lance's engine takes no part in the commit, so that does not set its cleanup off. */
+  public static Result disable(Table table, Author author, Progress progress) {
+    Result preview = preview(table);
+    if (preview.removed().isEmpty()) {
+      return preview;
+    }
+    Quarantine.check(table);
+    try (CommitGuard guard =
+        new CommitGuard(table, VersionId.MAIN, "disable-auto-cleanup", author, progress)) {
+      return guard.retry(head -> attempt(table, guard, head));
+    }
+  }
+
+  private static Optional<Result> attempt(Table table, CommitGuard guard, Manifest head) {
+    Result result = new Result(head.file().number(), settings(head));
+    Map<String, String> rest = new TreeMap<>(head.config());
+    rest.keySet().removeAll(result.removed().keySet());
+    return result.removed().isEmpty() || guard.commit(Draft.withConfig(table, head, rest))
+        ? Optional.of(result)
+        : Optional.empty();
+  }
+}

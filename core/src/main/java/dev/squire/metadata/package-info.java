@@ -1,0 +1,5 @@
+/** Promotes the metadata that writers commit with their data to the table's own metadata. */
+@NullMarked
+package dev.squire.metadata;
+
+import org.jspecify.annotations.NullMarked;
