@@ -1,5 +1,6 @@
 package dev.squire.operator;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import dev.squire.Environment;
 import dev.squire.operator.kube.Scope;
@@ -9,7 +10,9 @@ import dev.squire.operator.worker.JobWorkers;
 import dev.squire.operator.worker.ProcessWorkers;
 import dev.squire.operator.worker.Workers;
 import dev.squire.time.Time;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.monitoring.AggregatedMetrics;
 import io.javaoperatorsdk.operator.api.monitoring.Metrics;
 import io.javaoperatorsdk.operator.monitoring.micrometer.MicrometerMetricsV2;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -69,14 +72,22 @@ final class Wiring {
 
   @Produces
   @Singleton
-  Metrics reconcilerMetrics(MeterRegistry registry) {
-    return MicrometerMetricsV2.newBuilder(registry).build();
+  Metrics reconcilerMetrics(MeterRegistry registry, Dispatch dispatch) {
+    return new AggregatedMetrics(
+        List.of(MicrometerMetricsV2.newBuilder(registry).build(), dispatch.listener()));
   }
+
+  /** They are most of a cached resource's size. A write without them leaves them as they are. */
+  @JsonIgnoreProperties("managedFields")
+  private interface WithoutManagedFields {}
 
   /** During an upgrade the CRDs are newer than the operator, which must not stop its watches. */
   @Produces
   @Singleton
-  KubernetesClientObjectMapperCustomizer toleranceForNewFields() {
-    return mapper -> mapper.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+  KubernetesClientObjectMapperCustomizer decoding() {
+    return mapper ->
+        mapper
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .addMixIn(ObjectMeta.class, WithoutManagedFields.class);
   }
 }

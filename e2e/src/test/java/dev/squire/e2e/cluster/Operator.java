@@ -22,18 +22,19 @@ final class Operator implements AutoCloseable {
   private final int port = Tools.freePort();
   private Child process;
 
+  Operator(Cluster cluster, Map<String, String> settings) {
+    this(cluster, settings, List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx256m"));
+  }
+
   /**
    * Its own environment has working credentials, which no table may borrow unless it is granted
    * them.
    */
-  Operator(Cluster cluster, Map<String, String> settings) {
+  Operator(Cluster cluster, Map<String, String> settings, List<String> javaOptions) {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-Xmx256m",
                 "-Dquarkus.http.port=" + port,
                 "-Dsquire.executor=process",
                 "-Dsquire.cli=" + Squire.LAUNCHER,
@@ -41,6 +42,7 @@ final class Operator implements AutoCloseable {
                 "-Dsquire.file-roots=" + Tools.scratch("root").getParent(),
                 "-Dsquire.identity-grants=trusted=s3://" + Minio.BUCKET,
                 "-Dsquire.observe-interval=2s"));
+    command.addAll(javaOptions);
     settings.forEach((name, value) -> command.add("-Dsquire." + name + "=" + value));
     command.addAll(
         List.of(
@@ -66,6 +68,10 @@ final class Operator implements AutoCloseable {
 
   void signal(String name) {
     process.signal(name);
+  }
+
+  long pid() {
+    return process.process().pid();
   }
 
   String log() {

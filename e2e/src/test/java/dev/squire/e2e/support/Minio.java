@@ -55,6 +55,8 @@ public final class Minio {
                 SECRET_KEY,
                 "MINIO_UPDATE",
                 "off",
+                "MINIO_PROMETHEUS_AUTH_TYPE",
+                "public",
                 "MINIO_BROWSER",
                 "off"));
     Child.start(server);

@@ -31,6 +31,11 @@ public final class Cadence {
     lastNanos.put(uid, time.nanoTime());
   }
 
+  /** Makes a step that has never been done wait for a whole interval. */
+  public void begin(String uid) {
+    lastNanos.putIfAbsent(uid, time.nanoTime());
+  }
+
   /** Makes the step due. */
   public void forget(String uid) {
     lastNanos.remove(uid);

@@ -6,9 +6,9 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
@@ -19,12 +19,22 @@ import org.jboss.logging.Logger;
 public final class Departures<P extends HasMetadata> extends AbstractEventSource<Void, P>
     implements ResourceEventAware<P> {
   private static final Logger LOG = Logger.getLogger(Departures.class);
+  private static final int AT_ONCE = 8;
 
   private final Consumer<P> farewell;
-  private final ExecutorService offInformerThread = Executors.newCachedThreadPool();
+  private final Function<P, String> lane;
+  private final Lanes offInformerThread = new Lanes(Executors.newCachedThreadPool(), AT_ONCE);
 
   public Departures(Consumer<P> farewell) {
+    this(farewell, resource -> "");
+  }
+
+  /**
+   * @param lane the same for resources whose farewells may hang together
+   */
+  public Departures(Consumer<P> farewell, Function<P, String> lane) {
     super(Void.class, "departures");
+    this.lane = lane;
     this.farewell = farewell;
   }
 
@@ -54,6 +64,7 @@ public final class Departures<P extends HasMetadata> extends AbstractEventSource
   @Override
   public void onResourceDeleted(P resource) {
     offInformerThread.execute(
+        lane.apply(resource),
         () -> {
           try {
             farewell.accept(resource);

@@ -16,6 +16,9 @@ import java.util.stream.Collectors;
 
 /** Builds the informers through which a reconciler sees other kinds than its own. */
 public final class Watch {
+  /** An informer starts from a list, of which it holds one page at a time. */
+  public static final long PAGE_SIZE = 250;
+
   private Watch() {}
 
   /**
@@ -29,6 +32,7 @@ public final class Watch {
       Function<R, ?> relevant) {
     return InformerEventSourceConfiguration.from(kind, primary)
         .withNamespacesInheritedFromController()
+        .withInformerListLimit(PAGE_SIZE)
         .withSecondaryToPrimaryMapper(affected)
         // Reconcilers look secondaries up by name or index, so the SDK need not keep its own index.
         .withPrimaryToSecondaryMapper(unused -> Set.of())

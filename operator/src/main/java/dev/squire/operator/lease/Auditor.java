@@ -6,7 +6,6 @@ import dev.squire.api.LanceTable;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.ReaderLeaseStatus.Receipt;
 import dev.squire.lance.Table;
-import dev.squire.operator.Settings;
 import dev.squire.operator.kube.Cadence;
 import dev.squire.operator.kube.Names;
 import dev.squire.operator.kube.Problem;
@@ -14,14 +13,20 @@ import dev.squire.operator.kube.Scope;
 import dev.squire.operator.storage.Connection;
 import dev.squire.operator.storage.Connections;
 import dev.squire.pin.Pin;
+import dev.squire.store.StoreException;
 import dev.squire.time.Time;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.jboss.logging.Logger;
 
-/** Looks, now and then, whether others have taken away a granted lease's pin or version. */
+/**
+ * Looks whether others have taken away a granted lease's pin or version, when the {@link Patrol}
+ * suspects so or has not come by.
+ */
 @Singleton
 final class Auditor {
   private static final Logger LOG = Logger.getLogger(Auditor.class);
@@ -36,19 +41,31 @@ final class Auditor {
 
   private final Scope scope;
   private final Connections connections;
+  private final Patrol patrol;
   private final Cadence cadence;
+  private final Cadence silentBuckets;
 
-  Auditor(Scope scope, Connections connections, Settings settings, Time time) {
+  Auditor(Scope scope, Connections connections, Patrol patrol, Time time) {
     this.scope = scope;
     this.connections = connections;
-    this.cadence = new Cadence(time, settings.observeInterval());
+    this.patrol = patrol;
+    this.cadence = new Cadence(time, patrol.validity());
+    this.silentBuckets = new Cadence(time, patrol.validity());
   }
 
   /** Between audits this sends no request, and so a renewal costs none. */
   Finding audit(ReaderLease lease, Receipt grant, Pin pin) {
     String uid = lease.getMetadata().getUid();
-    if (lease.getStatus().holds(Condition.READY) && !cadence.isDue(uid)) {
-      return Finding.INTACT;
+    // After a restart the patrol gets its chance first.
+    cadence.begin(uid);
+    if (lease.getStatus().holds(Condition.READY) && !patrol.suspects(pin)) {
+      if (!untilNext(lease).isZero()) {
+        return Finding.INTACT;
+      }
+      if (!silentBuckets.isDue(bucket(lease))) {
+        cadence.done(uid);
+        return Finding.INTACT;
+      }
     }
     Finding finding = look(lease, grant, pin);
     if (finding == Finding.INTACT) {
@@ -63,7 +80,9 @@ final class Auditor {
   }
 
   Duration untilNext(ReaderLease lease) {
-    return cadence.untilDue(lease.getMetadata().getUid());
+    Duration vouched =
+        lease.getStatus().pin().flatMap(Pin::fromKey).map(patrol::vouchedFor).orElse(Duration.ZERO);
+    return Collections.max(List.of(vouched, cadence.untilDue(lease.getMetadata().getUid())));
   }
 
   void forget(String leaseUid) {
@@ -76,6 +95,10 @@ final class Auditor {
           connections.latest(pin.owner()).or(() -> owner(lease, pin).map(connections::open));
       return connection.map(open -> look(open, grant, pin)).orElse(Finding.TABLE_REPLACED);
     } catch (SquireException | Problem e) {
+      if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
+        // The renewals of a bucket's leases would queue behind one timeout for each of them.
+        silentBuckets.done(bucket(lease));
+      }
       // A pin that we cannot see still protects its version.
       LOG.infof("Could not check the pin of ReaderLease %s: %s", Names.of(lease), e.getMessage());
       return Finding.INTACT;
@@ -99,6 +122,10 @@ final class Auditor {
         .flatMap(table::readIfPresent)
         .filter(manifest -> manifest.commitTime().equals(Optional.ofNullable(grant.committedAt())))
         .isPresent();
+  }
+
+  private String bucket(ReaderLease lease) {
+    return connections.bucket(Leases.tableOf(lease));
   }
 
   private Optional<LanceTable> owner(ReaderLease lease, Pin pin) {

@@ -1,5 +1,7 @@
 package dev.squire.operator.lease;
 
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+
 import dev.squire.api.Condition;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.ReaderLeaseStatus;
@@ -10,9 +12,11 @@ import dev.squire.operator.kube.Departures;
 import dev.squire.operator.kube.Pace;
 import dev.squire.operator.kube.Patches;
 import dev.squire.operator.kube.Statuses;
+import dev.squire.operator.storage.Connections;
 import dev.squire.pin.Pin;
 import dev.squire.time.Durations;
 import dev.squire.time.Time;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -37,34 +41,51 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
   private final Terms terms;
   private final Granter granter;
   private final Auditor auditor;
+  private final Patrol patrol;
+  private final Acknowledgements acknowledgements;
   private final Statuses statuses;
   private final Time time;
-  private final Departures<ReaderLease> departures = new Departures<>(this::forget);
+  private final Departures<ReaderLease> departures;
 
   LeaseReconciler(
       Holders holders,
       Terms terms,
       Granter granter,
       Auditor auditor,
+      Patrol patrol,
+      Acknowledgements acknowledgements,
+      Connections connections,
       Statuses statuses,
       Time time) {
     this.holders = holders;
     this.terms = terms;
     this.granter = granter;
     this.auditor = auditor;
+    this.patrol = patrol;
+    this.acknowledgements = acknowledgements;
     this.statuses = statuses;
     this.time = time;
+    this.departures =
+        new Departures<>(this::forget, lease -> connections.bucket(Leases.tableOf(lease)));
   }
 
   @Override
   public List<EventSource<?, ReaderLease>> prepareEventSources(
       EventSourceContext<ReaderLease> context) {
-    return List.of(departures, Holders.watchPods(context));
+    return List.of(departures, patrol.alarms(), Holders.watchPods(context));
   }
 
   @Override
   public UpdateControl<ReaderLease> reconcile(ReaderLease lease, Context<ReaderLease> context) {
-    return departures.around(lease, context, () -> pass(lease, context));
+    try {
+      return departures.around(lease, context, () -> pass(lease, context));
+    } catch (KubernetesClientException e) {
+      if (e.getCode() != HTTP_CONFLICT) {
+        throw e;
+      }
+      // A renewal has overtaken the write, which in a fleet is no news.
+      return Pace.again(Pace.SOON);
+    }
   }
 
   private UpdateControl<ReaderLease> pass(ReaderLease lease, Context<ReaderLease> context) {
@@ -89,12 +110,13 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
 
     Standing standing = protect(lease);
     boolean follows = lease.getSpec().leaseRef() != null;
-    record(
-        lease,
-        context,
-        standing,
-        follows || signs.pods() == SignsOfLife.Pods.RUNNING ? null : term.end(),
-        null);
+    Optional<Duration> untilWrite =
+        record(
+            lease,
+            context,
+            standing,
+            follows || signs.pods() == SignsOfLife.Pods.RUNNING ? null : term.end(),
+            null);
     Duration untilNextStep =
         switch (standing.reason()) {
           case GRANTED -> auditor.untilNext(lease);
@@ -102,7 +124,10 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
           default -> Pace.UNTIL_MENDED;
         };
     return Pace.again(
-        untilNextStep, follows ? signs.duration().dividedBy(3) : term.left(), term.left());
+        untilNextStep,
+        untilWrite.orElse(untilNextStep),
+        follows ? signs.duration().dividedBy(3) : term.left(),
+        term.left());
   }
 
   /**
@@ -135,8 +160,10 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
   /**
    * The write is conditional, so a renewal that we have not seen makes it fail, and the pin that it
    * would have ended stays.
+   *
+   * @return when to come back, if the write has been put off
    */
-  private void record(
+  private Optional<Duration> record(
       ReaderLease lease,
       Context<ReaderLease> context,
       Standing standing,
@@ -158,7 +185,10 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
     if (!standing.isGranted()) {
       terms.setJoinable(uid, false);
     }
-    statuses.write(context, lease, status);
+    Optional<Duration> delay = acknowledgements.delay(lease, status);
+    if (delay.isEmpty()) {
+      statuses.write(context, lease, status);
+    }
     terms.setJoinable(uid, standing.isGranted());
 
     if (standing.reason() != Reason.PENDING) {
@@ -167,6 +197,7 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
     if (!oldPin.equals(status.pin())) {
       oldPin.ifPresent(key -> granter.release(lease, key));
     }
+    return delay;
   }
 
   private static Standing expired(ReaderLease lease, SignsOfLife signs) {
@@ -199,6 +230,7 @@ public class LeaseReconciler implements Reconciler<ReaderLease> {
     String uid = lease.getMetadata().getUid();
     terms.forget(uid);
     auditor.forget(uid);
+    acknowledgements.forget(uid);
     granter.finish(uid);
     granter.releaseDeleted(lease);
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.squire.api.Condition;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.ReaderLeaseSpec;
+import dev.squire.api.ReaderLeaseStatus.Receipt;
 import dev.squire.api.Reason;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 
@@ -19,10 +20,15 @@ public final class Leases {
         ref.name(), requireNonNullElse(ref.namespace(), lease.getMetadata().getNamespace()));
   }
 
-  /** Whether the version that the spec asks for now is protected. */
+  /**
+   * Whether the version that the spec asks for now is protected. The generation cannot tell, since
+   * the status may lag behind renewals.
+   */
   public static boolean isGranted(ReaderLease lease) {
+    Receipt grant = lease.getStatus().grant();
     return lease.getStatus().holds(Condition.READY)
-        && lease.getStatus().observedGeneration() == lease.getMetadata().getGeneration();
+        && grant != null
+        && grant.selector().equals(Wanted.describe(lease.getSpec()));
   }
 
   static boolean is(ReaderLease lease, Reason reason) {

@@ -58,7 +58,10 @@ public class PodReconciler implements Reconciler<Pod>, ConfigurableReconciler<Po
 
   @Override
   public void updateConfigurationFrom(ControllerConfigurationOverrider<Pod> configuration) {
-    configuration.withItemStore(new PodStore()).withGenericFilter(PodStore::leases);
+    configuration
+        .withItemStore(new PodStore())
+        .withInformerListLimit(Watch.PAGE_SIZE)
+        .withGenericFilter(PodStore::leases);
   }
 
   @Override

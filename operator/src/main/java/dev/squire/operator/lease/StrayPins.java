@@ -41,15 +41,17 @@ public final class StrayPins {
   }
 
   /**
+   * @param pins as they have just been listed
    * @param cached the table's leases as the cache has them: enough to keep a pin, never to remove
    *     one
    */
-  public void tidy(LanceTable table, Connection connection, List<ReaderLease> cached) {
+  void tidy(
+      LanceTable table, Connection connection, List<ListedPin> pins, List<ReaderLease> cached) {
     String uid = table.getMetadata().getUid();
     Set<String> known = pinsOf(cached);
     // Pins, then grants in flight, then leases. A grant moves from the second to the third, so in
     // this order it cannot slip between two looks.
-    List<Pin> suspects = own(table, connection).filter(pin -> !known.contains(pin.key())).toList();
+    List<Pin> suspects = own(table, pins).filter(pin -> !known.contains(pin.key())).toList();
     Set<String> granting = inFlight.on(uid);
     List<ReaderLease> leases = suspects.isEmpty() ? List.of() : leasesOn(table);
 
@@ -111,17 +113,17 @@ public final class StrayPins {
    * pins.
    */
   public void clear(LanceTable table, Connection connection, Set<String> liveLeases) {
-    own(table, connection)
+    own(table, connection.pins().list())
         .filter(pin -> !liveLeases.contains(pin.holder()))
         .forEach(connection.pins()::release);
   }
 
-  public void forget(String tableUid) {
+  void forget(String tableUid) {
     strayNanosByTableUid.remove(tableUid);
   }
 
-  private static Stream<Pin> own(LanceTable table, Connection connection) {
-    return connection.pins().list().stream()
+  private static Stream<Pin> own(LanceTable table, List<ListedPin> pins) {
+    return pins.stream()
         .map(ListedPin::pin)
         .filter(pin -> pin.owner().equals(table.getMetadata().getUid()));
   }

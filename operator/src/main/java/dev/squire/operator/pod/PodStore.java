@@ -83,9 +83,23 @@ public final class PodStore implements ItemStore<Pod> {
     return pods.get(key);
   }
 
+  /**
+   * The informer indexes every pod by namespace, and drops the entry only if the store gives a pod
+   * back. Without a stand-in it would keep the key of each pod that the cluster has ever had.
+   */
   @Override
-  public @Nullable Pod remove(String key) {
-    return pods.remove(key);
+  public Pod remove(String key) {
+    Pod kept = pods.remove(key);
+    if (kept != null) {
+      return kept;
+    }
+    int slash = key.indexOf('/');
+    return new PodBuilder()
+        .withNewMetadata()
+        .withNamespace(key.substring(0, slash))
+        .withName(key.substring(slash + 1))
+        .endMetadata()
+        .build();
   }
 
   @Override

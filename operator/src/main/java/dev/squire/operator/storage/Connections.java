@@ -9,9 +9,10 @@ import dev.squire.api.Reason;
 import dev.squire.lance.Table;
 import dev.squire.operator.kube.Problem;
 import dev.squire.store.RequestLimits;
-import dev.squire.store.Stores;
+import dev.squire.store.SharedStores;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import jakarta.inject.Singleton;
 import java.util.Base64;
 import java.util.HashMap;
@@ -22,10 +23,14 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Keeps one open store for each LanceTable, and replaces it when its settings or Secret change. */
 @Singleton
 public final class Connections {
+  private record Whereabouts(String tableUid, String bucket) {}
+
   private final KubernetesClient client;
   private final Tenancy tenancy;
   private final Environment environment;
   private final Map<String, Connection> byTableUid = new ConcurrentHashMap<>();
+  private final Map<ResourceID, Whereabouts> byName = new ConcurrentHashMap<>();
+  private final SharedStores stores = new SharedStores(RequestLimits.BRISK);
 
   Connections(KubernetesClient client, Tenancy tenancy, Environment environment) {
     this.client = client;
@@ -43,6 +48,9 @@ public final class Connections {
     String namespace = table.getMetadata().getNamespace();
     Destination destination =
         tenancy.resolve(namespace, table.getSpec(), name -> secret(namespace, name));
+    byName.put(
+        ResourceID.fromResource(table),
+        new Whereabouts(table.getMetadata().getUid(), destination.bucket()));
     return byTableUid.compute(
         table.getMetadata().getUid(),
         (uid, old) -> {
@@ -51,7 +59,7 @@ public final class Connections {
           }
           Connection fresh = connect(destination);
           if (old != null) {
-            // A request under way on the old store fails, and its reconciler comes back.
+            // A request under way on the old store may fail, and its reconciler comes back.
             old.table().store().close();
           }
           return fresh;
@@ -63,7 +71,28 @@ public final class Connections {
     return Optional.ofNullable(byTableUid.get(tableUid));
   }
 
+  /**
+   * The same for tables that would hang together. It sends no request, so a table that has not been
+   * opened yet stands alone.
+   */
+  public String bucket(ResourceID table) {
+    Whereabouts known = byName.get(table);
+    return known == null ? table.toString() : known.bucket();
+  }
+
+  /** As {@link #bucket(ResourceID)}, with a guess from the spec until the table has been opened. */
+  public String bucket(LanceTable table) {
+    Whereabouts known = byName.get(ResourceID.fromResource(table));
+    if (known != null) {
+      return known.bucket();
+    }
+    String root = table.getSpec().uri().replaceFirst("(?s)(?<!/|:)/.*", "");
+    return String.join(
+        " ", table.getMetadata().getNamespace(), table.getSpec().storage().toString(), root);
+  }
+
   public void close(String tableUid) {
+    byName.values().removeIf(known -> known.tableUid().equals(tableUid));
     Connection connection = byTableUid.remove(tableUid);
     if (connection != null) {
       connection.table().store().close();
@@ -73,9 +102,7 @@ public final class Connections {
   private Connection connect(Destination destination) {
     try {
       return new Connection(
-          destination,
-          new Table(
-              Stores.open(destination.uri(), destination.s3(), RequestLimits.BRISK), environment));
+          destination, new Table(stores.open(destination.uri(), destination.s3()), environment));
     } catch (IllegalArgumentException e) {
       throw new Problem(
           Reason.INVALID_STORAGE, "Check spec.storage and its Secret. " + e.getMessage(), e);

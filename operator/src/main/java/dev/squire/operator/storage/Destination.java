@@ -26,6 +26,13 @@ public record Destination(TableUri uri, S3Settings s3, @Nullable String secretNa
     return Names.digest(Endpoints.identity(s3.endpoint()) + " " + uri, 24);
   }
 
+  /** The same for all tables in one bucket of one store, and for all local tables. */
+  String bucket() {
+    return uri instanceof TableUri.S3 table
+        ? Endpoints.identity(s3.endpoint()) + " " + table.bucket()
+        : "file";
+  }
+
   /** The variables that send a worker to the same store. They hold no credentials. */
   public Map<String, String> addressVariables() {
     Map<String, String> variables = new TreeMap<>();

@@ -4,10 +4,12 @@ import dev.squire.SquireException;
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.VersionId;
 import dev.squire.operator.Settings;
 import dev.squire.operator.kube.Cadence;
 import dev.squire.operator.kube.Problem;
-import dev.squire.operator.lease.StrayPins;
+import dev.squire.operator.lease.Patrol;
 import dev.squire.operator.storage.Connection;
 import dev.squire.operator.storage.Connections;
 import dev.squire.time.Time;
@@ -30,13 +32,13 @@ final class Observer {
   private record Memory(long generation, Optional<Instant> lastCompletion, Sighting sighting) {}
 
   private final Connections connections;
-  private final StrayPins strayPins;
+  private final Patrol patrol;
   private final Cadence cadence;
   private final Map<String, Memory> byTableUid = new ConcurrentHashMap<>();
 
-  Observer(Connections connections, StrayPins strayPins, Settings settings, Time time) {
+  Observer(Connections connections, Patrol patrol, Settings settings, Time time) {
     this.connections = connections;
-    this.strayPins = strayPins;
+    this.patrol = patrol;
     this.cadence = new Cadence(time, settings.observeInterval());
   }
 
@@ -63,8 +65,9 @@ final class Observer {
     byTableUid.remove(uid);
     try {
       Connection connection = connections.open(table);
+      List<ManifestFile> versions = connection.table().versions(VersionId.MAIN);
       Sighting sighting = Sighting.of(connection);
-      strayPins.tidy(table, connection, leases);
+      patrol.walk(table, connection, leases, Optional.of(versions));
       byTableUid.put(uid, new Memory(generation, lastCompletion, sighting));
       cadence.done(uid);
       return sighting;
@@ -80,7 +83,7 @@ final class Observer {
   void forget(String tableUid) {
     byTableUid.remove(tableUid);
     cadence.forget(tableUid);
-    strayPins.forget(tableUid);
+    patrol.forget(tableUid);
     connections.close(tableUid);
   }
 }

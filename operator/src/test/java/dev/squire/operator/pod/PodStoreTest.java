@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.operator.Fixtures;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.fabric8.kubernetes.client.informers.impl.cache.CacheImpl;
 import org.junit.jupiter.api.Test;
 
 class PodStoreTest {
@@ -14,6 +16,19 @@ class PodStoreTest {
     store.put("key", Fixtures.resource(Pod.class, "web", "{spec: {}, status: {}}"));
 
     assertThat(store.size()).isZero();
+  }
+
+  @Test
+  void aPodThatHasGoneLeavesNothingInTheInformersIndexes() {
+    CacheImpl<Pod> cache = new CacheImpl<>();
+    cache.setItemStore(store);
+    cache.addIndexFunc(PodStore.BY_LEASE, PodStore::leaseKeys);
+    Pod pod = Fixtures.resource(Pod.class, "web", "{spec: {}, status: {}}");
+
+    cache.put(pod);
+    cache.remove(pod);
+
+    assertThat(cache.indexKeys(Cache.NAMESPACE_INDEX, "team")).isEmpty();
   }
 
   @Test

@@ -1,0 +1,115 @@
+package dev.squire.operator;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.operator.kube.Lanes;
+import dev.squire.operator.lease.Leases;
+import dev.squire.operator.run.Runs;
+import dev.squire.operator.storage.Connections;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
+import io.javaoperatorsdk.operator.api.monitoring.Metrics;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.RetryInfo;
+import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
+import io.quarkiverse.operatorsdk.runtime.api.ConfigurationServiceCustomizer;
+import io.quarkus.arc.Unremovable;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Gives reconcilers their threads. The SDK has one queue for all of them, in which a new lease
+ * would stand behind every table after a restart, and behind every request to a bucket that hangs.
+ * Here each kind of work has threads of its own, and one bucket gets only a few of those.
+ */
+@Singleton
+@Unremovable
+final class Dispatch implements ConfigurationServiceCustomizer {
+  private static final int THREADS_PER_WORK = 64;
+  private static final int THREADS_PER_BUCKET = 8;
+
+  private record Route(String work, String bucket) {}
+
+  private final Connections connections;
+  private final ThreadLocal<HasMetadata> submitted = new ThreadLocal<>();
+
+  Dispatch(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public Consumer<ConfigurationServiceOverrider> overrider() {
+    return configuration -> configuration.withExecutorService(new Threads());
+  }
+
+  /** The Quarkus extension leaves controllers with the configuration as it was before that. */
+  static void applyToControllers(
+      @Observes @Priority(1) StartupEvent event,
+      QuarkusConfigurationService configuration,
+      Instance<Reconciler<? extends HasMetadata>> reconcilers) {
+    reconcilers.forEach(
+        reconciler -> configuration.getConfigurationFor(reconciler).setParent(configuration));
+  }
+
+  /**
+   * The SDK's tasks do not say what they are for. It names the resource to its metrics, on the same
+   * thread and just before it hands the task over.
+   */
+  Metrics listener() {
+    return new Metrics() {
+      @Override
+      public void reconciliationSubmitted(
+          HasMetadata resource, RetryInfo retry, Map<String, Object> metadata) {
+        submitted.set(resource);
+      }
+    };
+  }
+
+  private Route route(HasMetadata resource) {
+    if (resource instanceof ReaderLease lease) {
+      return new Route(
+          Leases.isGranted(lease) ? "renewal" : "grant", connections.bucket(Leases.tableOf(lease)));
+    }
+    if (resource instanceof LanceTable table) {
+      return new Route("table", connections.bucket(table));
+    }
+    if (resource instanceof MaintenanceRun run) {
+      return new Route("run", connections.bucket(Runs.tableOf(run)));
+    }
+    return new Route(resource.getKind(), "");
+  }
+
+  /** Has no limit of its own: the lanes in front of it do. */
+  private final class Threads extends ThreadPoolExecutor {
+    private final Lanes byWork = new Lanes(super::execute, THREADS_PER_WORK);
+    private final Map<String, Lanes> byBucket = new ConcurrentHashMap<>();
+
+    Threads() {
+      // It turns a task down only after a shutdown, and the next leader takes all work up again.
+      super(
+          0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), new DiscardPolicy());
+    }
+
+    @Override
+    public void execute(Runnable pass) {
+      HasMetadata resource = submitted.get();
+      submitted.remove();
+      Route route = resource == null ? new Route("other", "") : route(resource);
+      byBucket
+          .computeIfAbsent(
+              route.work(),
+              work -> new Lanes(task -> byWork.execute(work, task), THREADS_PER_BUCKET))
+          .execute(route.bucket(), pass);
+    }
+  }
+}
