@@ -8,6 +8,7 @@ import dev.squire.operator.lease.Leases;
 import dev.squire.operator.run.Runs;
 import dev.squire.operator.storage.Connections;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
 import io.javaoperatorsdk.operator.api.monitoring.Metrics;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
@@ -40,16 +41,20 @@ final class Dispatch implements ConfigurationServiceCustomizer {
 
   private record Route(String work, String bucket) {}
 
+  private final KubernetesClient client;
   private final Connections connections;
   private final ThreadLocal<HasMetadata> submitted = new ThreadLocal<>();
 
-  Dispatch(Connections connections) {
+  Dispatch(KubernetesClient client, Connections connections) {
+    this.client = client;
     this.connections = connections;
   }
 
   @Override
   public Consumer<ConfigurationServiceOverrider> overrider() {
-    return configuration -> configuration.withExecutorService(new Threads());
+    // Unless it is named again, an overridden configuration builds a new client at each use.
+    return configuration ->
+        configuration.withKubernetesClient(client).withExecutorService(new Threads());
   }
 
   /** The Quarkus extension leaves controllers with the configuration as it was before that. */
