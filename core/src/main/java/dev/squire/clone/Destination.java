@@ -110,7 +110,7 @@ final class Destination {
     // A new table starts at version 1, so its commit and ours need not have collided.
     ManifestFile first = table.versions(VersionId.MAIN).get(0);
     if (!first.id().equals(draft.id())) {
-      table.find(draft.id()).ifPresent(ours -> store.delete(List.of(ours.key())));
+      draft.withdrawFrom(table);
       return false;
     }
     // Ours goes last: to a run that fails meanwhile, a lone marker means that the files are its

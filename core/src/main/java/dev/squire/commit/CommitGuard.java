@@ -9,8 +9,12 @@ import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionSelector;
 import dev.squire.pin.KeptHold;
+import dev.squire.store.StoredObject;
+import dev.squire.time.Durations;
+import dev.squire.time.Stopwatch;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -18,8 +22,9 @@ import java.util.function.Function;
  * free the number that a draft is to take, and the commit would succeed below the head, unseen.
  */
 public final class CommitGuard implements AutoCloseable {
-  private static final int ATTEMPTS = 100;
-  private static final int LONGEST_PAUSE_MILLIS = 200;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration WAIT_FOR_WRITER = Duration.ofMillis(300);
+  private static final Duration POLL = Duration.ofMillis(5);
 
   private final Table table;
   private final KeptHold kept;
@@ -46,44 +51,63 @@ public final class CommitGuard implements AutoCloseable {
     }
   }
 
-  /** The head as it is now. Under the pin no hole can open, so there is no need for a listing. */
-  public Manifest head() {
-    for (Optional<ManifestFile> next = successor(); next.isPresent(); next = successor()) {
-      head = next.get();
-    }
-    return table.read(head);
-  }
-
-  private Optional<ManifestFile> successor() {
-    return table.find(new VersionId(head.id().branch(), head.number() + 1));
+  /** The head when the pin was granted, or a later one that has been seen since. */
+  public long head() {
+    return head.number();
   }
 
   /** Returns false if a writer came first. */
   public boolean commit(Draft draft) {
-    // Every request between reading the head and committing is a chance for a writer to win.
     if (!kept.hold().isSafe()) {
       kept.hold().verify();
     }
     return draft.commitTo(table);
   }
 
-  /** Repeats an attempt, each time on the newest head, until it has a result. */
-  public <R> R retry(Function<Manifest, Optional<R>> attempt) {
-    for (int lost = 1; lost <= ATTEMPTS; lost++) {
-      Optional<R> result = attempt.apply(head());
+  /**
+   * Repeats an attempt, each time on the newest head, until it has a result.
+   *
+   * @param study sees each version beforehand, so that the attempt has nothing left to read
+   */
+  public <R> R retry(Consumer<Manifest> study, Function<Manifest, Optional<R>> attempt) {
+    Stopwatch trying = new Stopwatch(table.environment().time());
+    boolean contended = false;
+    while (!trying.hasReached(PATIENCE)) {
+      Manifest version = table.read(head);
+      study.accept(version);
+      if (advance()) {
+        continue;
+      }
+      // A writer that commits without pause is furthest from its next commit just after one.
+      Optional<R> result = attempt.apply(contended && awaitWriter() ? table.read(head) : version);
       if (result.isPresent()) {
         return result.get();
       }
-      int longest = Math.min(10 * lost, LONGEST_PAUSE_MILLIS);
-      table
-          .environment()
-          .time()
-          .sleep(Duration.ofMillis(table.environment().random().nextInt(longest)));
+      contended = true;
     }
     throw new SquireException(
         "CommitConflict",
-        "Writers took the next version %d times in a row, and nothing was committed. Run again when the table is quieter."
-            .formatted(ATTEMPTS));
+        "For %s, writers took each next version first, and nothing was committed. Run again, nearer to the store or when the table is quieter."
+            .formatted(Durations.format(PATIENCE)));
+  }
+
+  private boolean awaitWriter() {
+    Stopwatch waiting = new Stopwatch(table.environment().time());
+    while (!waiting.hasReached(WAIT_FOR_WRITER)) {
+      if (advance()) {
+        return true;
+      }
+      table.environment().time().sleep(POLL);
+    }
+    return false;
+  }
+
+  /** Moves on by one version, if there is one. Under the pin no hole can open before it. */
+  private boolean advance() {
+    VersionId next = new VersionId(head.id().branch(), head.number() + 1);
+    Optional<StoredObject> found = table.store().stat(Draft.keyLike(head, head.root(), next));
+    found.ifPresent(object -> head = new ManifestFile(object, head.root(), next, head.kind()));
+    return found.isPresent();
   }
 
   @Override

@@ -49,14 +49,21 @@ public final class Draft {
   private final ManifestFile basis;
   private final VersionId id;
   private final String root;
+  private final UUID uuid;
 
   private Draft(
-      ManifestCopy copy, RawMessage operation, ManifestFile basis, VersionId id, String root) {
+      Table table,
+      ManifestCopy copy,
+      RawMessage operation,
+      ManifestFile basis,
+      VersionId id,
+      String root) {
     this.copy = copy;
     this.operation = operation;
     this.basis = basis;
     this.id = id;
     this.root = root;
+    this.uuid = UUID.nameUUIDFromBytes(table.environment().newId().getBytes(UTF_8));
   }
 
   /** The version after the head, with this config. */
@@ -64,14 +71,14 @@ public final class Draft {
     ManifestCopy copy = ManifestCopy.of(table, head);
     copy.setMap(CONFIG_FIELD_NUMBER, config);
     copy.setFlagForWriters(CONFIG_FLAG, !config.isEmpty());
-    return after(head, copy, Operations.updateConfig(head.config(), config));
+    return after(table, head, copy, Operations.updateConfig(head.config(), config));
   }
 
   /** The version after the head, with this table metadata. */
   public static Draft withMetadata(Table table, Manifest head, Map<String, String> metadata) {
     ManifestCopy copy = ManifestCopy.of(table, head);
     copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
-    return after(head, copy, Operations.updateMetadata(head.tableMetadata(), metadata));
+    return after(table, head, copy, Operations.updateMetadata(head.tableMetadata(), metadata));
   }
 
   /** The version after the head, with the content of an earlier one and this table metadata. */
@@ -88,7 +95,7 @@ public final class Draft {
     }
     copy.setFlagForAll(head.featureFlags() & STICKY_FLAGS, true);
     copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
-    return after(head, copy, Operations.restore(earlier.file().number()));
+    return after(table, head, copy, Operations.restore(earlier.file().number()));
   }
 
   /**
@@ -110,13 +117,13 @@ public final class Draft {
     copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
     long number = source.file().number();
     RawMessage operation = Operations.clone(!deep, number, location);
-    return new Draft(copy, operation, source.file(), VersionId.onMain(number), "");
+    return new Draft(table, copy, operation, source.file(), VersionId.onMain(number), "");
   }
 
-  private static Draft after(Manifest head, ManifestCopy copy, RawMessage operation) {
+  private static Draft after(Table table, Manifest head, ManifestCopy copy, RawMessage operation) {
     ManifestFile file = head.file();
     VersionId next = new VersionId(file.id().branch(), file.number() + 1);
-    return new Draft(copy, operation, file, next, file.root());
+    return new Draft(table, copy, operation, file, next, file.root());
   }
 
   private static LongStream fragmentIds(Manifest manifest) {
@@ -140,23 +147,33 @@ public final class Draft {
    */
   public boolean commitTo(Table table) {
     ObjectStore store = table.store();
-    UUID uuid = UUID.nameUUIDFromBytes(table.environment().newId().getBytes(UTF_8));
-    String name = basis.number() + "-" + uuid + ".txn";
-    String transactionKey = root + FileKind.TRANSACTION.directory() + name;
     ByteString transaction = Operations.stamp(operation, basis.number(), uuid.toString());
-    stamp(name, table.environment().time().now());
+    stamp(table.environment().time().now());
 
-    store.put(transactionKey, transaction.toByteArray());
+    store.put(transactionKey(), transaction.toByteArray());
     // A request that is sent again after a lost answer finds its own manifest in the way.
-    if (store.create(key(), copy.assemble(transaction)) || isCommitted(table, name)) {
+    if (store.create(key(), copy.assemble(transaction)) || isCommitted(table)) {
       advanceHint(store);
       return true;
     }
-    store.delete(List.of(transactionKey));
+    store.delete(List.of(transactionKey()));
     return false;
   }
 
-  private void stamp(String transactionFile, Instant now) {
+  /** Takes back the first version of a table, which has turned out not to be the first. */
+  public void withdrawFrom(Table table) {
+    table.store().delete(List.of(key(), transactionKey()));
+  }
+
+  private String transactionFile() {
+    return basis.number() + "-" + uuid + ".txn";
+  }
+
+  private String transactionKey() {
+    return root + FileKind.TRANSACTION.directory() + transactionFile();
+  }
+
+  private void stamp(Instant now) {
     Wire.Timestamp time =
         Wire.Timestamp.newBuilder()
             .setSeconds(now.getEpochSecond())
@@ -165,14 +182,18 @@ public final class Draft {
     copy.manifest
         .set(VERSION_FIELD_NUMBER, id.number())
         .set(TIMESTAMP_FIELD_NUMBER, List.of(time.toByteString()))
-        .set(TRANSACTION_FILE_FIELD_NUMBER, transactionFile)
+        .set(TRANSACTION_FILE_FIELD_NUMBER, transactionFile())
         .clear(TAG_FIELD_NUMBER)
         .clear(VERSION_AUX_DATA_FIELD_NUMBER);
     copy.setFlagForWriters(NO_TRANSACTION_FILE_FLAG, false);
   }
 
-  /** In the naming scheme of the manifest that it is made from. */
   private String key() {
+    return keyLike(basis, root, id);
+  }
+
+  /** The key of a version, in the naming scheme of another manifest. */
+  static String keyLike(ManifestFile basis, String root, VersionId id) {
     boolean inverted = basis.key().endsWith(Long.toUnsignedString(~basis.number()) + ".manifest");
     return root
         + FileKind.MANIFEST.directory()
@@ -180,10 +201,10 @@ public final class Draft {
         + ".manifest";
   }
 
-  private boolean isCommitted(Table table, String transactionFile) {
+  private boolean isCommitted(Table table) {
     return table.find(id).flatMap(table::readIfPresent).stream()
         .flatMap(found -> found.files().stream())
-        .anyMatch(file -> file.name().equals(transactionFile));
+        .anyMatch(file -> file.name().equals(transactionFile()));
   }
 
   /** Where Lance keeps a hint, one that lags lets its own cleanup lure writers into a hole. */

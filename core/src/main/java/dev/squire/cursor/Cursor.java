@@ -15,7 +15,8 @@ import java.util.Optional;
  * @param version number 0 if the cursor is {@link State#INVALID}
  * @param lag for how long something has waited for the consumer; at least this long, if versions
  *     after the cursor's are gone
- * @param gone whether the version has been removed, so that the consumer may have missed changes
+ * @param gone whether its version or a later one has been removed, so that the consumer may have
+ *     missed changes
  */
 public record Cursor(
     String key,
@@ -64,7 +65,7 @@ public record Cursor(
       case LAGGING, ACTIVE -> {
         if (gone) {
           yield Optional.of(
-              "%s is at version %d, which has been removed, so its consumer may have missed changes. Let it read the table afresh, or delete the key."
+              "%s is at version %d. That or a later one has been removed, so its consumer may have missed changes. Let it read the table afresh, or delete the key."
                   .formatted(name, version.number()));
         }
         yield state == State.LAGGING

@@ -109,7 +109,9 @@ public final class Cursors {
     }
     long number = Long.parseLong(value);
     // Zero stands before the first version.
-    boolean gone = chain.stream().noneMatch(file -> file.number() == Math.max(number, 1));
+    long first = Math.max(number, 1);
+    boolean gone =
+        chain.stream().filter(file -> file.number() >= first).count() <= head.number() - first;
     Duration lag = lag(number);
     return new Cursor(
         key,

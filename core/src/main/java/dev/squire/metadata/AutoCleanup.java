@@ -4,6 +4,7 @@ import dev.squire.Progress;
 import dev.squire.commit.Author;
 import dev.squire.commit.CommitGuard;
 import dev.squire.commit.Draft;
+import dev.squire.commit.LastManifestCache;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
@@ -45,9 +46,10 @@ public final class AutoCleanup {
       return preview;
     }
     Quarantine.check(table);
+    Table cached = LastManifestCache.around(table);
     try (CommitGuard guard =
-        new CommitGuard(table, VersionId.MAIN, "disable-auto-cleanup", author, progress)) {
-      return guard.retry(head -> attempt(table, guard, head));
+        new CommitGuard(cached, VersionId.MAIN, "disable-auto-cleanup", author, progress)) {
+      return guard.retry(version -> {}, head -> attempt(cached, guard, head));
     }
   }
 

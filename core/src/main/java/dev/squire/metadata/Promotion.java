@@ -5,11 +5,13 @@ import dev.squire.RefusedException;
 import dev.squire.commit.Author;
 import dev.squire.commit.CommitGuard;
 import dev.squire.commit.Draft;
+import dev.squire.commit.LastManifestCache;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionSelector;
+import dev.squire.ledger.Ledger;
 import dev.squire.upkeep.Quarantine;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +38,7 @@ public final class Promotion {
    * @param last whether to remove the mark, so that cleanup no longer waits for promotions
    */
   public Promotion(Table table, boolean acceptGaps, boolean last) {
-    this.table = table;
+    this.table = LastManifestCache.around(table);
     this.acceptGaps = acceptGaps;
     this.last = last;
   }
@@ -85,11 +87,12 @@ public final class Promotion {
   public Result run(Author author, Progress progress) {
     progress.report("reading transactions", 0, 0);
     List<ManifestFile> chain = table.versions(VersionId.MAIN);
+    ManifestFile seen = chain.get(chain.size() - 1);
     Backlogs backlogs = new Backlogs(table, chain);
     // The long read comes before the pin. Each attempt then reads only what is new.
     Optional<Result> idle =
         table
-            .readIfPresent(chain.get(chain.size() - 1))
+            .readIfPresent(seen)
             .map(backlogs::at)
             .filter(Backlog::isCertain)
             .map(backlog -> judge(backlog, chain))
@@ -99,7 +102,15 @@ public final class Promotion {
     }
     Quarantine.check(table);
     try (CommitGuard guard = new CommitGuard(table, VersionId.MAIN, "promote", author, progress)) {
-      return guard.retry(head -> attempt(guard, backlogs.at(head), chain));
+      if (guard.head() < seen.number()
+          || !table
+              .find(seen.id())
+              .map(ManifestFile::identity)
+              .orElse(seen.identity())
+              .equals(seen.identity())) {
+        throw new Ledger(table).replaced(); // What was read before the pin is another table's.
+      }
+      return guard.retry(backlogs::at, head -> attempt(guard, backlogs.at(head), chain));
     }
   }
 

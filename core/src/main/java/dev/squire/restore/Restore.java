@@ -71,7 +71,7 @@ public final class Restore {
       Plan plan = plan(target.hold().manifest());
       try (CommitGuard guard = new CommitGuard(table, branch, "restore", author, progress)) {
         target.hold().verify();
-        return guard.head().file().number() == expectedHead && guard.commit(plan.draft())
+        return guard.head() == expectedHead && guard.commit(plan.draft())
             ? plan.report()
             : doneBefore();
       }

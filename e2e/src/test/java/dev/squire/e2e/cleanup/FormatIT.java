@@ -2,7 +2,6 @@ package dev.squire.e2e.cleanup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
 import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Disk;
@@ -12,9 +11,7 @@ import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.lance.TableFile;
 import dev.squire.lance.VersionId;
-import dev.squire.lance.internal.Wire;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -31,7 +28,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Each corner of the format, cleaned with no patience for orphans and then read by Lance. */
 class FormatIT {
@@ -40,7 +36,7 @@ class FormatIT {
   @Test
   void anOverlayStaysWhileAnyBranchNeedsIt() throws IOException {
     LanceData table = Lance.V13.create(place, 5).append(5, 5);
-    Path overlay = overlayLabelOfFirstRow(2);
+    Path overlay = Disk.overlayLabelOfFirstRow(place, 2);
     LanceData dev = table.append(10, 1).branch("dev").append(11, 1);
     assertThat(table.read()).contains("0 updated");
 
@@ -308,36 +304,5 @@ class FormatIT {
 
     Squire.cleanupNow(place, "--accept", "flag.16", "--accept", "DataFragment.15").succeeded();
     assertThat(place.versions()).containsExactly(2L);
-  }
-
-  /** No release has an API for overlays, but 13 reads them and carries them forward. */
-  private Path overlayLabelOfFirstRow(long head) throws IOException {
-    Place donor = Lance.V13.create(Place.onDisk(), 1).update(0, 1).place();
-    Wire.DataFile file = Disk.readManifest(donor, 2).getFragments(0).getFiles(0);
-    Path copied =
-        Files.copy(
-            donor.path().resolve("data/" + file.getPath()),
-            place.path().resolve("data/" + file.getPath()));
-    RoaringBitmap firstRow = RoaringBitmap.bitmapOf(0);
-    ByteBuffer bitmap = ByteBuffer.allocate(firstRow.serializedSizeInBytes());
-    firstRow.serialize(bitmap);
-    Disk.editManifest(
-        place,
-        head,
-        manifest ->
-            manifest
-                .setReaderFeatureFlags(1 << 6)
-                .setWriterFeatureFlags(1 << 6)
-                .getFragmentsBuilder(0)
-                .addOverlaysBuilder()
-                .setDataFile(
-                    file.toBuilder()
-                        .clearFields()
-                        .addFields(1)
-                        .clearColumnIndices()
-                        .addColumnIndices(1))
-                .setSharedOffsetBitmap(ByteString.copyFrom(bitmap.array()))
-                .setCommittedVersion(head));
-    return copied;
   }
 }

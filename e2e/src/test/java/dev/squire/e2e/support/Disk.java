@@ -1,5 +1,6 @@
 package dev.squire.e2e.support;
 
+import com.google.protobuf.ByteString;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.internal.Wire;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Does to a table on disk what no release of Lance can be asked to do. */
 public final class Disk {
@@ -45,6 +47,37 @@ public final class Disk {
         .put(message)
         .put(file, file.length - 16, 16);
     Files.write(path, edited.array());
+  }
+
+  /** No release has an API for overlays, but 13 reads them and carries them forward. */
+  public static Path overlayLabelOfFirstRow(Place place, long head) throws IOException {
+    Place donor = Lance.V13.create(Place.onDisk(), 1).update(0, 1).place();
+    Wire.DataFile file = readManifest(donor, 2).getFragments(0).getFiles(0);
+    Path copied =
+        Files.copy(
+            donor.path().resolve("data/" + file.getPath()),
+            place.path().resolve("data/" + file.getPath()));
+    RoaringBitmap firstRow = RoaringBitmap.bitmapOf(0);
+    ByteBuffer bitmap = ByteBuffer.allocate(firstRow.serializedSizeInBytes());
+    firstRow.serialize(bitmap);
+    editManifest(
+        place,
+        head,
+        manifest ->
+            manifest
+                .setReaderFeatureFlags(1 << 6)
+                .setWriterFeatureFlags(1 << 6)
+                .getFragmentsBuilder(0)
+                .addOverlaysBuilder()
+                .setDataFile(
+                    file.toBuilder()
+                        .clearFields()
+                        .addFields(1)
+                        .clearColumnIndices()
+                        .addColumnIndices(1))
+                .setSharedOffsetBitmap(ByteString.copyFrom(bitmap.array()))
+                .setCommittedVersion(head));
+    return copied;
   }
 
   public static Path plant(Place place, String key) throws IOException {

@@ -74,6 +74,7 @@ public record MetadataWriter(Place place) {
       return Fragment.write()
           .datasetUri(place.uri())
           .data(stream)
+          .dataStorageVersion(with(Dataset::getLanceFileFormatVersion))
           .storageOptions(options())
           .execute();
     } catch (IOException e) {
