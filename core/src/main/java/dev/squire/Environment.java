@@ -25,6 +25,11 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
     return new Environment(Time.SYSTEM, new SecureRandom(), 16);
   }
 
+  /** With no more than this many requests in flight, and at least one. */
+  public Environment limitedTo(long atOnce) {
+    return new Environment(time, random, (int) Math.max(1, Math.min(parallelism, atOnce)));
+  }
+
   /** 32 hexadecimal digits that are never used again. */
   public String newId() {
     return HexFormat.of().toHexDigits(random.nextLong())

@@ -5,7 +5,6 @@ import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.lance.Table;
 import dev.squire.store.RequestLimits;
-import dev.squire.upkeep.Quarantine;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,7 +38,6 @@ final class CleanupCommand extends WorkerCommand {
   @Override
   Outcome work(Table table, Progress progress) {
     Cleanup cleanup = new Cleanup(table, garbage.policy(settle, false), progress);
-    Quarantine.check(table);
     return CleanupOutcome.of(uri(), dryRun ? cleanup.plan().preview() : cleanup.run(), dryRun);
   }
 }

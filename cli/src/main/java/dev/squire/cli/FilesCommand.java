@@ -6,8 +6,8 @@ import com.google.gson.JsonObject;
 import dev.squire.Progress;
 import dev.squire.Sizes;
 import dev.squire.cleanup.Cleanup;
-import dev.squire.cleanup.CleanupPlan;
 import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.cleanup.Explanation;
 import dev.squire.cleanup.FileStatus;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.Table;
@@ -26,8 +26,8 @@ final class FilesCommand extends ReportingCommand {
   @Override
   Outcome run(Table table, Progress progress) {
     CleanupPolicy policy = garbage.policy(CleanupPolicy.DEFAULT.settle(), true);
-    CleanupPlan plan = new Cleanup(table, policy, progress).explain();
-    List<FileStatus> statuses = plan.files();
+    Explanation explanation = new Cleanup(table, policy, progress).explain();
+    List<FileStatus> statuses = explanation.files();
     Text text = Text.table("PATH", "KIND", "SIZE", "STATE", "KEPT BY");
     List<JsonObject> entries = new ArrayList<>();
     Map<TableFile, String> states = new HashMap<>();
@@ -54,7 +54,7 @@ final class FilesCommand extends ReportingCommand {
     Tally total = Tally.of(files);
     Text borrowedText = Text.table("BORROWED FILE", "KIND", "BASE");
     List<JsonObject> borrowed = new ArrayList<>();
-    for (FileReference file : plan.borrowedFiles()) {
+    for (FileReference file : explanation.borrowedFiles()) {
       FileReference.Base base = requireNonNull(file.base());
       String path = (base.tableRoot() ? file.kind().directory() : "") + file.name();
       borrowedText.row(path, file.kind().label(), base.location());

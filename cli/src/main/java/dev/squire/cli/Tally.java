@@ -1,6 +1,6 @@
 package dev.squire.cli;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.gson.JsonObject;
 import dev.squire.Sizes;
@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** A number of files and their size. */
 record Tally(long files, long bytes) {
@@ -20,8 +19,11 @@ record Tally(long files, long bytes) {
   static Map<String, Tally> by(List<TableFile> files, Function<TableFile, String> group) {
     return files.stream()
         .collect(
-            groupingBy(
-                group, TreeMap::new, Collectors.collectingAndThen(Collectors.toList(), Tally::of)));
+            toMap(group, file -> new Tally(1, file.object().size()), Tally::plus, TreeMap::new));
+  }
+
+  private Tally plus(Tally other) {
+    return new Tally(files + other.files, bytes + other.bytes);
   }
 
   static JsonObject toJson(Map<String, Tally> groups) {

@@ -8,13 +8,20 @@ import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
+import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
 import dev.squire.store.StoreException;
+import dev.squire.upkeep.Quarantine;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Plans and runs cleanups of one table. */
 public final class Cleanup {
+  private record Planned(CleanupPlan plan, Inquiry inquiry) {}
+
   private final Table table;
   private final Ledger ledger;
   private final CleanupPolicy policy;
@@ -33,47 +40,61 @@ public final class Cleanup {
    * @throws RefusedException wherever a run would be refused
    */
   public CleanupPlan plan() {
-    return plan(estimateTime());
+    return plan(estimateTime()).plan();
   }
 
-  /** As {@link #plan}, but also for a table whose head has lost files. It only reads. */
-  public CleanupPlan explain() {
-    return explain(estimateTime());
+  /** Why each object is there, also in a table whose head has lost files. It only reads. */
+  public Explanation explain() {
+    Instant now = estimateTime();
+    return reading(
+        () -> {
+          Survey survey = Survey.take(table, policy, Survey.Scope.EVERYTHING, now, progress);
+          return new Explanation(new Inquiry(table, survey, policy, progress).planFromEverything());
+        });
   }
 
   /**
-   * Plans and deletes. With nothing to do it writes nothing. If it fails or is killed, the next run
-   * finishes its work.
+   * Plans and deletes. With nothing to do it writes nothing, except a cache of the manifests if it
+   * had to read many. If it fails or is killed, the next run finishes its work.
    *
    * @throws RefusedException if it cannot be sure what is needed
    */
   public CleanupReport run() {
-    CleanupPlan plan = plan();
-    if (!plan.hasWork()) {
-      return plan.preview();
+    Planned planned = plan(estimateTime());
+    if (!planned.plan().hasWork() && !planned.inquiry().isWorthRemembering(planned.plan())) {
+      return planned.plan().preview();
     }
-    String tableId = ledger.establish();
+    Survey survey = planned.plan().survey();
+    String tableId = ledger.establish(survey.history().head(VersionId.MAIN).orElseThrow());
     Instant now = ledger.now(tableId);
     // The plan's clock was an estimate, and it had the table's id only if there was one.
-    String plannedId = plan.survey().tableId();
-    if (plan.survey().now().isAfter(now) || (plannedId != null && !plannedId.equals(tableId))) {
-      plan = plan(now);
+    if (survey.now().isAfter(now)
+        || (survey.tableId() != null && !tableId.equals(survey.tableId()))) {
+      planned = plan(now);
     }
-    return carryOut(plan, tableId);
+    CleanupPlan plan = planned.plan();
+    if (planned.inquiry().isWorthRemembering(plan)) {
+      planned.inquiry().remember(plan, tableId);
+    }
+    return plan.hasWork() ? carryOut(plan, tableId) : plan.preview();
   }
 
-  private CleanupPlan plan(Instant now) {
-    CleanupPlan plan = explain(now);
-    requireWholeHeads(plan.survey());
-    plan.floors().requireValid();
-    return plan;
+  private Planned plan(Instant now) {
+    return reading(
+        () -> {
+          Survey survey = Survey.take(table, policy, Survey.Scope.COLLECTABLE, now, progress);
+          Quarantine.check(survey.marks().pins());
+          Inquiry inquiry = new Inquiry(table, survey, policy, progress);
+          CleanupPlan plan = inquiry.plan();
+          requireWholeHeads(survey);
+          survey.floors().requireValid();
+          return new Planned(plan, inquiry);
+        });
   }
 
-  private CleanupPlan explain(Instant now) {
+  private static <T> T reading(Supplier<T> work) {
     try {
-      Survey survey = Survey.take(table, policy.accepted(), now, progress);
-      Floors floors = Floors.read(table, survey.history(), survey.heads(), policy.floors(), now);
-      return Planner.plan(survey, policy, floors);
+      return work.get();
     } catch (StoreException e) {
       throw unreadable(e);
     }
@@ -96,18 +117,39 @@ public final class Cleanup {
   }
 
   /** If a head is broken, an older version may be the only good copy of the table. */
-  private static void requireWholeHeads(Survey survey) {
-    FileLocator locator = new FileLocator(survey.uri(), survey.files(), survey.history());
+  private void requireWholeHeads(Survey survey) {
+    Usage.Group heads = survey.usage().group(survey.heads().stream().map(Manifest::file).toList());
+    List<TableFile> needed =
+        IntStream.range(0, survey.files().size())
+            .filter(index -> survey.usage().isNeeded(index, heads))
+            .mapToObj(survey.files()::get)
+            .toList();
+    // A base can lie anywhere in the table, and a name need fit no pattern.
+    Optional<RefusedException> loss =
+        firstLoss(survey, needed)
+            .flatMap(
+                suspected ->
+                    firstLoss(
+                        survey, Survey.list(table, survey.history(), Survey.Scope.EVERYTHING)));
+    if (loss.isPresent()) {
+      throw loss.get();
+    }
+  }
+
+  private static Optional<RefusedException> firstLoss(Survey survey, List<TableFile> files) {
+    FileLocator locator = new FileLocator(survey.uri(), files, survey.history());
     for (Manifest head : survey.heads()) {
       for (FileReference file : head.files()) {
         if (head.cannotBeReadWithout(file) && locator.isLost(head.file(), file)) {
-          throw new RefusedException(
-              "HeadIncomplete",
-              "The head, %s, needs %s, which is missing. Run `squire verify` to find the last whole version, and restore that."
-                  .formatted(head.file().id(), file.path()));
+          return Optional.of(
+              new RefusedException(
+                  "HeadIncomplete",
+                  "The head, %s, needs %s, which is missing. Run `squire verify` to find the last whole version, and restore that."
+                      .formatted(head.file().id(), file.path())));
         }
       }
     }
+    return Optional.empty();
   }
 
   private CleanupReport carryOut(CleanupPlan plan, String tableId) {
@@ -118,12 +160,13 @@ public final class Cleanup {
         new VersionRemover(table, plan, tableId, runId, deleter, progress).remove(sweeper::record);
 
     Instant now = ledger.now(tableId);
-    deleter.deleteAll(Marks.read(table, now).litter(tableId, now));
+    Marks marks = Marks.read(table, now);
+    deleter.deleteAll(marks.litter(tableId, now));
     deleter.deleteAll(plan.abandonedReports());
 
-    List<TableFile> swept = sweeper.sweep();
+    List<TableFile> swept = sweeper.sweep(marks.history());
     deleter.failIfAnyStayed();
     return new CleanupReport(
-        plan.verdicts(), removed, swept, sweeper.deferred(), plan.floors().warnings());
+        plan.verdicts(), removed, swept, sweeper.deferred(), plan.survey().floors().warnings());
   }
 }

@@ -1,17 +1,11 @@
 package dev.squire.cleanup;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.mapping;
-
-import dev.squire.lance.FileLocator;
-import dev.squire.lance.FileReference;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Verdict;
 import dev.squire.run.RunReports;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * What a cleanup would do to a table as it was at one time. A value: running it changes nothing.
@@ -19,21 +13,24 @@ import java.util.stream.Collectors;
 public final class CleanupPlan {
   private final Survey survey;
   private final CleanupPolicy policy;
-  private final Floors floors;
   private final List<Verdict> verdicts;
+  private final List<ManifestFile> surviving;
   private final List<Garbage> garbage;
+  private final List<TableFile> tooYoung;
 
   CleanupPlan(
       Survey survey,
       CleanupPolicy policy,
-      Floors floors,
       List<Verdict> verdicts,
-      List<Garbage> garbage) {
+      List<ManifestFile> surviving,
+      List<Garbage> garbage,
+      List<TableFile> tooYoung) {
     this.survey = survey;
     this.policy = policy;
-    this.floors = floors;
-    this.verdicts = List.copyOf(verdicts);
-    this.garbage = List.copyOf(garbage);
+    this.verdicts = verdicts;
+    this.surviving = surviving;
+    this.garbage = garbage;
+    this.tooYoung = tooYoung;
   }
 
   /** Every version of every branch, with the reasons for which it stays. */
@@ -51,32 +48,30 @@ public final class CleanupPlan {
 
   /** What a run would report if nothing changed under it. */
   public CleanupReport preview() {
-    Map<Boolean, List<TableFile>> due =
-        garbage.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    file ->
-                        policy.waitsToSettle() || file.hasSettled(policy.settle(), survey.now()),
-                    mapping(Garbage::file, Collectors.toList())));
+    BitSet due = new BitSet();
+    BitSet deferred = new BitSet();
+    for (int i = 0; i < garbage.size(); i++) {
+      boolean now =
+          policy.waitsToSettle() || garbage.get(i).hasSettled(policy.settle(), survey.now());
+      (now ? due : deferred).set(i);
+    }
     return new CleanupReport(
-        verdicts,
-        expired(),
-        requireNonNull(due.get(true)),
-        requireNonNull(due.get(false)),
-        floors.warnings());
+        verdicts, expired(), filesOf(due), filesOf(deferred), survey.floors().warnings());
   }
 
-  /** Every object of the table, and why it is there. */
-  public List<FileStatus> files() {
-    return FileStatuses.of(this);
+  /** The files at these indexes of {@link #garbage}. */
+  List<TableFile> filesOf(BitSet indexes) {
+    return Views.of(indexes, index -> garbage.get(index).file());
   }
 
-  /** The files that versions need from outside the table, such as a shallow clone's source. */
-  public List<FileReference> borrowedFiles() {
-    FileLocator locator = new FileLocator(survey.uri(), survey.files(), survey.history());
-    return survey.withBase().stream()
-        .filter(file -> locator.directoryInBase(file).isEmpty())
-        .toList();
+  /** Detached and staging manifests included. */
+  List<ManifestFile> surviving() {
+    return surviving;
+  }
+
+  /** The files that no surviving manifest needs, but that may be writes in flight. */
+  List<TableFile> tooYoung() {
+    return tooYoung;
   }
 
   Survey survey() {
@@ -85,10 +80,6 @@ public final class CleanupPlan {
 
   CleanupPolicy policy() {
     return policy;
-  }
-
-  Floors floors() {
-    return floors;
   }
 
   List<String> abandonedReports() {
@@ -101,7 +92,7 @@ public final class CleanupPlan {
   boolean hasWork() {
     return !expired().isEmpty()
         || !garbage.isEmpty()
-        || !survey.sweeps().isEmpty()
+        || !survey.sweeps().keys().isEmpty()
         || !abandonedReports().isEmpty()
         || !survey.marks().litter(survey.tableId(), survey.now()).isEmpty();
   }

@@ -5,7 +5,6 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Verdict;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What a cleanup did, or would do.
@@ -24,10 +23,10 @@ public record CleanupReport(
 
   /** Everything that was deleted, manifests included. */
   public List<TableFile> removedObjects() {
-    return Stream.concat(
-            removedVersions.stream()
-                .map(file -> new TableFile(file.object(), file.root(), FileKind.MANIFEST)),
-            removedFiles.stream())
-        .toList();
+    return Views.joined(
+        removedVersions.stream()
+            .map(file -> new TableFile(file.object(), file.root(), FileKind.MANIFEST))
+            .toList(),
+        removedFiles);
   }
 }

@@ -4,15 +4,15 @@ import dev.squire.store.DeleteException;
 import dev.squire.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes in bulk. A key that the store turns down does not hold up the rest, but fails the run.
  */
 final class Deleter {
   private final ObjectStore store;
-  private @Nullable DeleteException firstFailure;
+  private final AtomicReference<DeleteException> firstFailure = new AtomicReference<>();
 
   Deleter(ObjectStore store) {
     this.store = store;
@@ -26,13 +26,13 @@ final class Deleter {
     return batches;
   }
 
-  /** Returns the items that were deleted. */
+  /** Returns the items that were deleted. Several threads may call it at once. */
   <T> List<T> deleteBatch(List<T> batch, Function<T, String> key) {
     try {
       store.delete(batch.stream().map(key).toList());
       return batch;
     } catch (DeleteException e) {
-      firstFailure = firstFailure == null ? e : firstFailure;
+      firstFailure.compareAndSet(null, e);
       return batch.stream().filter(item -> !e.failedKeys().contains(key.apply(item))).toList();
     }
   }
@@ -42,8 +42,9 @@ final class Deleter {
   }
 
   void failIfAnyStayed() {
-    if (firstFailure != null) {
-      throw firstFailure;
+    DeleteException failure = firstFailure.get();
+    if (failure != null) {
+      throw failure;
     }
   }
 }

@@ -1,49 +1,57 @@
 package dev.squire.cleanup;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.squire.cleanup.FileStatus.State;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Reason;
-import dev.squire.retention.Verdict;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Explains each object of a table in the terms of a plan. */
 final class FileStatuses {
   private static final int MOST_REASONS = 20;
 
   private final Usage usage;
+  private final List<TableFile> files;
   private final Set<TableFile> garbage;
-  private final Map<String, Integer> positions = new HashMap<>();
-  private final List<List<Reason>> reasons = new ArrayList<>();
-  private final Map<State, BitSet> manifestsIn = new EnumMap<>(State.class);
+
+  /** Why each manifest stays, by its key. */
+  private final Map<String, List<Reason>> reasons = new HashMap<>();
+
+  private final Map<State, Usage.Group> manifestsIn = new EnumMap<>(State.class);
 
   private FileStatuses(CleanupPlan plan) {
     this.usage = plan.survey().usage();
+    this.files = plan.survey().files();
     this.garbage = plan.garbage().stream().map(Garbage::file).collect(toSet());
-    Map<ManifestFile, List<Reason>> verdicts =
-        plan.verdicts().stream().collect(toMap(Verdict::manifest, Verdict::reasons));
-    for (ManifestFile manifest : plan.survey().history().manifests()) {
-      int position = reasons.size();
-      List<Reason> why =
-          verdicts.getOrDefault(manifest, List.of(Reason.of(Reason.Rule.OUTSIDE_HISTORY)));
-      positions.put(manifest.key(), position);
-      reasons.add(why);
-      manifestsIn.computeIfAbsent(stateOf(why), state -> new BitSet()).set(position);
-    }
+    List<ManifestFile> manifests = plan.survey().history().manifests();
+    manifests.forEach(
+        file -> reasons.put(file.key(), List.of(Reason.of(Reason.Rule.OUTSIDE_HISTORY))));
+    plan.verdicts().forEach(verdict -> reasons.put(verdict.manifest().key(), verdict.reasons()));
+    manifests.stream()
+        .collect(groupingBy(file -> stateOf(reasonsFor(file))))
+        .forEach((state, members) -> manifestsIn.put(state, usage.group(members)));
   }
 
   static List<FileStatus> of(CleanupPlan plan) {
-    return plan.survey().files().stream().map(new FileStatuses(plan)::explain).toList();
+    return IntStream.range(0, plan.survey().files().size())
+        .mapToObj(new FileStatuses(plan)::explain)
+        .sorted(comparing(status -> status.file().key()))
+        .toList();
+  }
+
+  private List<Reason> reasonsFor(ManifestFile manifest) {
+    return requireNonNull(reasons.get(manifest.key()));
   }
 
   private static State stateOf(List<Reason> reasons) {
@@ -58,19 +66,23 @@ final class FileStatuses {
         : State.RETAINED;
   }
 
-  private FileStatus explain(TableFile file) {
-    Integer position = positions.get(file.key());
-    if (position != null) {
-      return status(file, stateOf(reasons.get(position)), IntStream.of(position));
+  private FileStatus explain(int index) {
+    TableFile file = files.get(index);
+    List<Reason> own = reasons.get(file.key());
+    if (own != null) {
+      return status(file, stateOf(own), own.stream());
     }
     if (file.kind().isCollectable()) {
       for (State state : List.of(State.HEAD, State.RETAINED, State.PINNED)) {
-        BitSet manifests = manifestsIn.get(state);
-        if (manifests != null && usage.isNeeded(file, manifests)) {
-          return status(file, state, usage.users(file, manifests));
+        Usage.Group manifests = manifestsIn.get(state);
+        if (manifests != null && usage.isNeeded(index, manifests)) {
+          return status(
+              file,
+              state,
+              usage.users(index, manifests).flatMap(user -> reasonsFor(user).stream()));
         }
       }
-      return status(file, garbage.contains(file) ? State.GARBAGE : State.TOO_YOUNG, IntStream.of());
+      return status(file, garbage.contains(file) ? State.GARBAGE : State.TOO_YOUNG, Stream.of());
     }
     State state =
         switch (file.kind()) {
@@ -78,20 +90,13 @@ final class FileStatuses {
           case UNKNOWN -> State.UNKNOWN;
           default -> State.METADATA;
         };
-    return status(file, state, IntStream.of());
+    return status(file, state, Stream.of());
   }
 
-  private FileStatus status(TableFile file, State state, IntStream users) {
+  private static FileStatus status(TableFile file, State state, Stream<Reason> reasons) {
     return new FileStatus(
         file,
         state,
-        state == State.HEAD
-            ? List.of()
-            : users
-                .boxed()
-                .flatMap(i -> reasons.get(i).stream())
-                .distinct()
-                .limit(MOST_REASONS)
-                .toList());
+        state == State.HEAD ? List.of() : reasons.distinct().limit(MOST_REASONS).toList());
   }
 }

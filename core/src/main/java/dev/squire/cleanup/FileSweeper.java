@@ -1,23 +1,25 @@
 package dev.squire.cleanup;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.squire.Progress;
+import dev.squire.RefusedException;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
 import dev.squire.lance.ManifestFile;
+import dev.squire.lance.ManifestScan;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import dev.squire.ledger.Ledger;
 import dev.squire.time.Durations;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * Deletes a plan's garbage once it has settled.
@@ -27,18 +29,20 @@ import java.util.function.Predicate;
  * read one that did before the first has committed by the second.
  */
 final class FileSweeper {
+  /** S3 takes about 3,500 deletes a second under one prefix, so more would only be throttled. */
+  private static final int BATCHES_AT_ONCE = 4;
+
   private final Table table;
   private final Ledger ledger;
   private final CleanupPlan plan;
   private final String tableId;
-  private final String key;
   private final Deleter deleter;
   private final Progress progress;
+  private final SweepRecord record;
 
-  /** The manifests that are known to need nothing in {@link #pending}. */
-  private final Set<String> accounted;
+  /** The manifests that are known to need nothing that is pending. */
+  private final Set<ManifestFile> accounted;
 
-  private final List<Garbage> pending;
   private Map<String, Long> heads;
 
   FileSweeper(
@@ -52,50 +56,37 @@ final class FileSweeper {
     this.ledger = new Ledger(table);
     this.plan = plan;
     this.tableId = tableId;
-    this.key = Sweep.key(runId);
     this.deleter = deleter;
     this.progress = progress;
-    this.pending = new ArrayList<>(plan.garbage());
-    History history = plan.survey().history();
-    this.heads = Continuity.heads(history);
-    this.accounted =
-        history.manifests().stream()
-            .map(ManifestFile::identity)
-            .collect(toCollection(HashSet::new));
-    plan.expired().forEach(file -> accounted.remove(file.identity()));
+    this.record = new SweepRecord(table, tableId, runId, plan.garbage());
+    this.heads = Continuity.heads(plan.survey().history());
+    this.accounted = new HashSet<>(plan.surviving());
   }
 
   /** Stores what is left to do, so that a later run can do it. */
   void record() {
-    if (pending.isEmpty()) {
-      table.store().delete(List.of(key));
-      return;
-    }
-    List<Sweep.Entry> entries =
-        pending.stream()
-            .limit(Sweep.MAX_ENTRIES)
-            .map(g -> new Sweep.Entry(g.file().key(), g.file().object().etag(), g.unneededSince()))
-            .toList();
-    new Sweep(key, tableId, heads, entries).write(ledger);
+    record.store(heads);
   }
 
-  /** To be called once the manifests are gone. Returns the files that were deleted. */
-  List<TableFile> sweep() {
-    if (pending.isEmpty()) {
+  /**
+   * @param history listed after the manifests had gone
+   * @return the files that were deleted
+   */
+  List<TableFile> sweep(History history) {
+    if (plan.garbage().isEmpty()) {
       dropInheritedSweeps();
       return List.of();
     }
     Duration settle = plan.policy().settle();
-    Predicate<Garbage> settled = file -> file.hasSettled(settle, plan.survey().now());
-    recheck();
-    List<Garbage> due = pending.stream().filter(settled).toList();
+    recheck(history);
+    BitSet due = record.settled(settle, plan.survey().now());
     stampAndRecord();
     dropInheritedSweeps();
 
-    if (due.size() < pending.size() && plan.policy().waitsToSettle()) {
+    if (!due.equals(record.pending()) && plan.policy().waitsToSettle()) {
       progress.waiting("waiting " + Durations.format(settle) + " for work in flight");
       table.environment().time().sleep(settle);
-      due = recheck() ? List.copyOf(pending) : List.of();
+      due = recheck(table.history()) ? record.pending() : new BitSet();
       if (due.isEmpty()) {
         stampAndRecord();
       }
@@ -104,46 +95,59 @@ final class FileSweeper {
   }
 
   List<TableFile> deferred() {
-    return pending.stream().map(Garbage::file).toList();
+    return plan.filesOf(record.pending());
   }
 
   /**
    * Spares what the manifests that exist now need. Returns false, and starts every wait over, if
    * some manifest has existed since the last look and could not be read.
    */
-  private boolean recheck() {
-    History history = table.history();
-    if (!Continuity.holdsSince(heads, history)) {
-      history = table.history(); // A listing can miss a manifest that is written while it runs.
-    }
+  private boolean recheck(History listed) {
+    // A listing can miss a manifest that is written while it runs.
+    History history = Continuity.holdsSince(heads, listed) ? listed : table.history();
     List<ManifestFile> unread =
-        history.manifests().stream().filter(file -> !accounted.contains(file.identity())).toList();
-    Set<String> needed = new HashSet<>();
-    table.readEach(
-        unread,
-        table::readIfPresent,
-        (file, manifest) ->
-            manifest.ifPresent(
-                found -> {
-                  found.requireUnderstood(plan.policy().accepted());
-                  found.files().forEach(reference -> needed.addAll(reference.unitsToKeep()));
-                  accounted.add(file.identity());
-                }));
-    pending.removeIf(garbage -> needed.contains(garbage.file().unit()));
+        history.manifests().stream().filter(file -> !accounted.contains(file)).toList();
+    Set<String> needed = read(unread);
+    if (!needed.isEmpty()) {
+      record.drop(record.pending(garbage -> needed.contains(garbage.file().unit())));
+    }
 
-    boolean sawAll =
-        Continuity.holdsSince(heads, history)
-            && unread.stream().allMatch(file -> accounted.contains(file.identity()));
+    boolean sawAll = Continuity.holdsSince(heads, history) && accounted.containsAll(unread);
     if (!sawAll) {
-      pending.replaceAll(garbage -> garbage.since(null));
+      record.interruptWaits();
     }
     heads = Continuity.heads(history);
     return sawAll;
   }
 
+  /** Returns the units that they need, and accounts for those that are still there. */
+  private Set<String> read(List<ManifestFile> manifests) {
+    Set<String> needed = new HashSet<>();
+    ManifestScan.Listener listener =
+        new ManifestScan.Listener() {
+          @Override
+          public void read(ManifestFile file, Optional<Instant> commitTime) {
+            accounted.add(file);
+          }
+
+          @Override
+          public void needed(List<FileReference> files, int first, int last) {
+            files.forEach(file -> needed.addAll(file.unitsToKeep()));
+          }
+
+          @Override
+          public void missed(ManifestFile file, RefusedException why) {
+            if (why.reason().equals(Table.MANIFEST_UNREADABLE)) {
+              throw why;
+            }
+          }
+        };
+    ManifestScan.run(table, manifests, plan.policy().accepted(), listener, Progress.NONE);
+    return needed;
+  }
+
   private void stampAndRecord() {
-    Instant now = ledger.now(tableId);
-    pending.replaceAll(garbage -> garbage.unneededSince() == null ? garbage.since(now) : garbage);
+    record.beginWaits(ledger.now(tableId));
     record();
   }
 
@@ -154,29 +158,38 @@ final class FileSweeper {
             .map(notice -> notice.object().key())
             .collect(toSet());
     deleter.deleteAll(
-        plan.survey().sweeps().stream()
+        plan.survey().sweeps().keys().stream()
             .filter(
-                sweep ->
-                    !atWork.contains(sweep.noticeKey())
-                        || table.store().stat(sweep.noticeKey()).isEmpty())
-            .map(Sweep::key)
+                key ->
+                    !atWork.contains(Sweep.noticeKey(key))
+                        || table.store().stat(Sweep.noticeKey(key)).isEmpty())
             .toList());
   }
 
-  private List<TableFile> delete(List<Garbage> due) {
-    List<TableFile> deleted = new ArrayList<>();
-    for (List<Garbage> batch : Deleter.batches(due)) {
-      progress.report("deleting files", deleted.size(), due.size());
-      ledger.requireSameTable(tableId);
-      deleted.addAll(
-          deleter.deleteBatch(batch.stream().map(Garbage::file).toList(), TableFile::key));
-    }
+  /** Nothing needs any of these, so no race forces an order on the batches. */
+  private List<TableFile> delete(BitSet due) {
+    BitSet gone = new BitSet();
+    int total = due.cardinality();
+    progress.report("deleting files", 0, total);
+    table
+        .environment()
+        .limitedTo(BATCHES_AT_ONCE)
+        .fetchEach(
+            Deleter.batches(Views.of(due, index -> index)),
+            batch -> {
+              ledger.requireSameTable(tableId);
+              return deleter.deleteBatch(batch, index -> plan.garbage().get(index).file().key());
+            },
+            (batch, deleted) -> {
+              deleted.forEach(gone::set);
+              progress.report("deleting files", gone.cardinality(), total);
+            });
+    List<TableFile> deleted = plan.filesOf(gone);
     deleted.stream()
         .flatMap(file -> file.ownDirectory().stream())
         .distinct()
         .forEach(table.store()::prune);
-    Set<TableFile> gone = new HashSet<>(deleted);
-    pending.removeIf(garbage -> gone.contains(garbage.file()));
+    record.drop(gone);
     record();
     return deleted;
   }

@@ -14,8 +14,4 @@ public record Garbage(TableFile file, @Nullable Instant unneededSince) {
   boolean hasSettled(Duration settle, Instant now) {
     return unneededSince != null && !unneededSince.plus(settle).isAfter(now);
   }
-
-  Garbage since(@Nullable Instant time) {
-    return new Garbage(file, time);
-  }
 }

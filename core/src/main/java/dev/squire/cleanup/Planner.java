@@ -1,15 +1,12 @@
 package dev.squire.cleanup;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.squire.RefusedException;
 import dev.squire.lance.Branch;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.History;
 import dev.squire.lance.ManifestFile;
-import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Claim;
 import dev.squire.retention.Retention;
@@ -17,63 +14,98 @@ import dev.squire.retention.Verdict;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a survey and a policy into a plan. It touches no store and reads no clock. */
+/**
+ * Turns a survey and a policy into a plan, by what the survey knows so far. It touches no store and
+ * reads no clock.
+ */
 final class Planner {
   private final Survey survey;
+  private final Usage usage;
   private final CleanupPolicy policy;
-  private final BitSet surviving = new BitSet();
-  private final BitSet expiring = new BitSet();
+  private final List<Verdict> verdicts;
+  private final List<ManifestFile> surviving;
+  private final List<ManifestFile> expiring;
+  private final Function<TableFile, Optional<Garbage>> inherited;
 
   /** For each root, when its newest expiring manifest was written. */
   private final Map<String, Instant> newestExpiring = new HashMap<>();
 
-  private Planner(Survey survey, CleanupPolicy policy, List<Verdict> verdicts) {
+  /** The survey must know every commit time, if the policy uses them. */
+  Planner(Survey survey, CleanupPolicy policy) {
     this.survey = survey;
+    this.usage = survey.usage();
     this.policy = policy;
-    Set<ManifestFile> expired =
-        verdicts.stream()
-            .filter(verdict -> !verdict.kept())
-            .map(Verdict::manifest)
-            .collect(toSet());
-    List<ManifestFile> manifests = survey.history().manifests();
-    for (int position = 0; position < manifests.size(); position++) {
-      (expired.contains(manifests.get(position)) ? expiring : surviving).set(position);
-    }
-    for (ManifestFile file : expired) {
+    this.verdicts = judge(survey, policy);
+    this.expiring = verdicts.stream().filter(v -> !v.kept()).map(Verdict::manifest).toList();
+    Set<ManifestFile> expired = new HashSet<>(expiring);
+    this.surviving =
+        survey.history().manifests().stream().filter(file -> !expired.contains(file)).toList();
+    this.inherited = survey.sweeps().in(survey.history());
+    for (ManifestFile file : expiring) {
       newestExpiring.merge(
           file.root(), requireNonNull(file.object().modified()), (a, b) -> a.isAfter(b) ? a : b);
     }
+    requireEveryBranch();
   }
 
-  static CleanupPlan plan(Survey survey, CleanupPolicy policy, Floors floors) {
+  private static List<Verdict> judge(Survey survey, CleanupPolicy policy) {
     History history = survey.history();
     List<Claim> claims = Claims.of(history, survey.marks().pins(), survey.tableId(), survey.now());
-    claims.addAll(floors.claims());
+    claims.addAll(survey.floors().claims());
     List<Verdict> verdicts = new ArrayList<>();
     for (List<ManifestFile> chain : history.chains().values()) {
       verdicts.addAll(
-          Retention.judge(chain, policy.keep(), claims, survey.commitTimes(), survey.now()));
+          Retention.judge(
+              chain, policy.keep(), claims, survey.usage().commitTimes(), survey.now()));
     }
-    Planner planner = new Planner(survey, policy, verdicts);
-    planner.requireSurvivorsKnown();
-    return new CleanupPlan(survey, policy, floors, verdicts, planner.garbage());
+    return List.copyOf(verdicts);
   }
 
-  private void requireSurvivorsKnown() {
-    History history = survey.history();
-    for (int position : surviving.stream().toArray()) {
-      ManifestFile file = history.manifests().get(position);
-      if (survey.vanished().contains(file)) {
-        throw Table.vanished(file);
-      }
+  /** Detached and staging manifests included. */
+  List<ManifestFile> surviving() {
+    return surviving;
+  }
+
+  List<ManifestFile> expiring() {
+    return expiring;
+  }
+
+  /** If not, nothing that the unknown manifests could say would change that. */
+  boolean mayRemoveAnything() {
+    return !expiring.isEmpty() || !draft().garbage().isEmpty();
+  }
+
+  /**
+   * @throws RefusedException if a surviving manifest could not be read
+   */
+  CleanupPlan plan() {
+    for (ManifestFile file : surviving) {
+      usage
+          .whyMissed(file)
+          .ifPresent(
+              why -> {
+                throw why;
+              });
     }
+    CleanupPlan plan = draft();
+    if (!(expiring.isEmpty() && plan.garbage().isEmpty())
+        && !surviving.stream().allMatch(usage::knows)) {
+      throw new IllegalStateException("Nothing may go while a surviving manifest is unknown.");
+    }
+    return plan;
+  }
+
+  private void requireEveryBranch() {
+    History history = survey.history();
     for (Branch branch : history.refs().branches()) {
       if (history.head(branch.name()).isEmpty()) {
         throw new RefusedException(
@@ -84,57 +116,54 @@ final class Planner {
     }
   }
 
-  private List<Garbage> garbage() {
-    List<TableFile> unneeded =
-        survey.files().stream()
-            .filter(file -> file.kind().isCollectable())
-            .filter(file -> !survey.usage().isNeeded(file, surviving))
-            .toList();
+  private CleanupPlan draft() {
+    List<TableFile> files = survey.files();
+    BitSet unneeded = unneeded();
     // An index that is still being built has old files and new ones, and needs them all.
-    Set<String> youngUnits =
-        unneeded.stream()
-            .filter(file -> !file.object().hasAged(policy.orphanAge(), survey.now()))
-            .map(TableFile::unit)
-            .collect(toSet());
-    Map<String, Sweep.Entry> inherited = inheritedEntries();
+    BitSet youngUnits = new BitSet();
+    unneeded.stream()
+        .filter(index -> !files.get(index).object().hasAged(policy.orphanAge(), survey.now()))
+        .forEach(index -> youngUnits.set(usage.unit(index)));
+    Usage.Group going = usage.group(expiring);
+    boolean knowsAll = expiring.stream().allMatch(usage::knows);
 
-    List<Garbage> garbage = new ArrayList<>();
-    for (TableFile file : unneeded) {
+    BitSet garbage = new BitSet();
+    BitSet tooYoung = new BitSet();
+    @Nullable Instant[] since = new Instant[files.size()];
+    for (int index = unneeded.nextSetBit(0); index >= 0; index = unneeded.nextSetBit(index + 1)) {
+      TableFile file = files.get(index);
       if (file.object().modified() == null) {
         continue;
       }
-      Sweep.Entry entry = inherited.get(file.key());
-      if (entry != null && entry.etag().equals(file.object().etag())) {
-        boolean stillUnneeded =
-            survey.vanished().isEmpty() && !survey.usage().isNeeded(file, expiring);
-        garbage.add(new Garbage(file, stillUnneeded ? entry.unneededSince() : null));
-      } else if (survey.usage().wasCommitted(file, expiring)
-          || !youngUnits.contains(file.unit())
-          || isOvertakenTransaction(file)) {
-        garbage.add(new Garbage(file, null));
+      Optional<Garbage> recorded = inherited.apply(file);
+      if (recorded.isPresent() && knowsAll && !usage.isNeeded(index, going)) {
+        since[index] = recorded.get().unneededSince();
       }
+      boolean goes =
+          recorded.isPresent()
+              || usage.wasCommitted(index, file.root(), going)
+              || !youngUnits.get(usage.unit(index))
+              || isOvertakenTransaction(file);
+      (goes ? garbage : tooYoung).set(index);
     }
-    return garbage;
+    return new CleanupPlan(
+        survey,
+        policy,
+        verdicts,
+        surviving,
+        Views.of(garbage, index -> new Garbage(files.get(index), since[index])),
+        Views.of(tooYoung, files::get));
   }
 
-  /** What earlier runs left to do. Where two name a file, the one that knows less counts. */
-  private Map<String, Sweep.Entry> inheritedEntries() {
-    Comparator<Sweep.Entry> byWait =
-        comparing(entry -> Objects.requireNonNullElse(entry.unneededSince(), Instant.MAX));
-    Map<String, Sweep.Entry> entries = new HashMap<>();
-    for (Sweep sweep : survey.sweeps()) {
-      if (!sweep.tableId().equals(survey.tableId())) {
-        continue;
-      }
-      boolean watched = Continuity.holdsSince(sweep.heads(), survey.history());
-      for (Sweep.Entry entry : sweep.entries()) {
-        entries.merge(
-            entry.key(),
-            watched ? entry : new Sweep.Entry(entry.key(), entry.etag(), null),
-            java.util.function.BinaryOperator.maxBy(byWait));
+  private BitSet unneeded() {
+    Usage.Group staying = usage.group(surviving);
+    BitSet unneeded = new BitSet();
+    for (int index = 0; index < survey.files().size(); index++) {
+      if (usage.unit(index) != Numbering.ABSENT && !usage.isNeeded(index, staying)) {
+        unneeded.set(index);
       }
     }
-    return entries;
+    return unneeded;
   }
 
   /** A commit attempt that is older than an expired version has long since failed. */

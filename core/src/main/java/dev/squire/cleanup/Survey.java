@@ -1,48 +1,46 @@
 package dev.squire.cleanup;
 
 import dev.squire.Progress;
-import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
 import dev.squire.lance.Layout;
 import dev.squire.lance.Manifest;
-import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
-import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
+import dev.squire.run.RunReports;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that a plan is made from, as read from the store.
  *
  * @param now the store's clock, from before anything else was read
+ * @param usage knows the heads at first, and learns from an {@link Inquiry}
  * @param heads the newest manifest of main and of each recorded branch
- * @param withBase the references that point at another root than their manifest's
- * @param vanished manifests that went between the listing and the reading
  */
 record Survey(
     TableUri uri,
     Instant now,
     @Nullable String tableId,
-    List<Sweep> sweeps,
+    Sweeps sweeps,
     Marks marks,
     List<TableFile> files,
     Usage usage,
-    Map<VersionId, Instant> commitTimes,
     List<Manifest> heads,
-    Set<FileReference> withBase,
-    Set<ManifestFile> vanished) {
+    Floors floors) {
+
+  /** How much of the table is listed. */
+  enum Scope {
+    EVERYTHING,
+    /** Leaves out main's manifests, which are listed anyway, and what cleanup never deletes. */
+    COLLECTABLE
+  }
 
   History history() {
     return marks.history();
@@ -51,56 +49,48 @@ record Survey(
   /**
    * Only reads.
    *
-   * @throws RefusedException if a manifest is damaged or not understood
+   * @throws RefusedException if a head is damaged or not understood
    */
-  static Survey take(Table table, Set<String> accepted, Instant now, Progress progress) {
+  static Survey take(
+      Table table, CleanupPolicy policy, Scope scope, Instant now, Progress progress) {
     progress.report("listing", 0, 0);
-    Ledger ledger = new Ledger(table);
-    String tableId = ledger.tableId().orElse(null);
+    String tableId = new Ledger(table).tableId().orElse(null);
     // Before the manifests, so that a sweep's file that a manifest needs has truly been revived.
-    List<Sweep> sweeps = Sweep.readAll(table);
+    Sweeps sweeps = Sweeps.read(table, tableId);
     Marks marks = Marks.read(table, now);
     History history = marks.history();
     // After the manifests, so that every file of a listed version is in this listing.
-    List<TableFile> files = Layout.classify(table.store().list(""), history.recordedRoots());
+    List<TableFile> files = list(table, history, scope);
 
-    Survey survey =
-        new Survey(
-            table.store().uri(),
-            now,
-            tableId,
-            sweeps,
-            marks,
-            files,
-            new Usage(),
-            new HashMap<>(),
-            new ArrayList<>(),
-            new LinkedHashSet<>(),
-            new HashSet<>());
-    List<ManifestFile> manifests = history.manifests();
-    AtomicInteger done = new AtomicInteger();
+    Usage usage = new Usage(files);
+    List<Manifest> heads = new ArrayList<>();
     table.readEach(
-        manifests,
-        table::readIfPresent,
-        (file, manifest) -> {
-          manifest.ifPresentOrElse(
-              found -> survey.note(done.get(), found.requireUnderstood(accepted)),
-              () -> survey.vanished.add(file));
-          progress.report("reading manifests", done.incrementAndGet(), manifests.size());
-        });
-    return survey;
+        history.chains().keySet().stream()
+            .filter(history::isRecorded)
+            .flatMap(branch -> history.head(branch).stream())
+            .toList(),
+        table::read,
+        (file, head) -> heads.add(head.requireUnderstood(policy.accepted())));
+    heads.forEach(usage::add);
+    Floors floors = Floors.read(table, history, heads, policy.floors(), now);
+    return new Survey(
+        table.store().uri(), now, tableId, sweeps, marks, files, usage, heads, floors);
   }
 
-  private void note(int position, Manifest manifest) {
-    ManifestFile file = manifest.file();
-    String branch = file.id().branch();
-    usage.add(position, manifest);
-    manifest.files().stream().filter(reference -> reference.base() != null).forEach(withBase::add);
-    if (file.kind() == ManifestFile.Kind.ATTACHED) {
-      manifest.commitTime().ifPresent(time -> commitTimes.put(file.id(), time));
+  static List<TableFile> list(Table table, History history, Scope scope) {
+    ObjectStore store = table.store();
+    if (scope == Scope.EVERYTHING) {
+      return Layout.classify(store.list(""), history.recordedRoots());
     }
-    if (history().head(branch).equals(Optional.of(file)) && history().isRecorded(branch)) {
-      heads.add(manifest);
+    List<Supplier<List<StoredObject>>> parts = new ArrayList<>();
+    parts.add(() -> store.list(Layout.UNFINISHED_MANIFESTS));
+    parts.add(() -> store.list(RunReports.DIRECTORY));
+    for (String directory : Layout.collectableDirectories(history.recordedRoots())) {
+      parts.add(() -> store.list(directory));
     }
+    List<List<StoredObject>> listed = new ArrayList<>();
+    table.environment().fetchEach(parts, Supplier::get, (part, objects) -> listed.add(objects));
+    return Layout.classify(
+        listed.stream().reduce(List.of(), Views::joined), history.recordedRoots());
   }
 }

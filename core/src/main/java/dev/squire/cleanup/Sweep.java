@@ -3,14 +3,15 @@ package dev.squire.cleanup;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.squire.lance.Table;
 import dev.squire.ledger.Ledger;
 import dev.squire.ledger.Notice;
 import dev.squire.store.Documents;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param heads the head of each branch when the files were last seen to be unneeded
  */
 record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> entries) {
-  /** Keeps the record readable. Files past it that a run leaves behind go as orphans. */
-  static final int MAX_ENTRIES = 500_000;
+  /** A run with more files writes several sweeps, each of which stands by itself. */
+  static final int MAX_ENTRIES = 20_000;
 
   static final String DIRECTORY = "_squire/sweeps/";
 
@@ -31,19 +32,18 @@ record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> en
    */
   record Entry(String key, String etag, @Nullable Instant unneededSince) {}
 
-  static String key(String runId) {
-    return DIRECTORY + runId + ".json";
+  static String key(String runId, int part) {
+    return DIRECTORY + runId + (part == 0 ? "" : "." + part) + ".json";
   }
 
-  String noticeKey() {
-    return Notice.key(key.substring(DIRECTORY.length()).replaceFirst("\\.json$", ""));
+  /** The notice of the run that wrote the sweep with this key. */
+  static String noticeKey(String key) {
+    return Notice.key(key.substring(DIRECTORY.length()).replaceFirst("\\..*", ""));
   }
 
-  static List<Sweep> readAll(Table table) {
-    Ledger ledger = new Ledger(table);
-    return ledger.list(DIRECTORY).stream()
-        .flatMap(object -> ledger.read(object.key(), json -> decode(object.key(), json)).stream())
-        .toList();
+  /** Empty if it is gone. */
+  static Optional<Sweep> read(Ledger ledger, String key) {
+    return ledger.read(key, json -> decode(key, json));
   }
 
   void write(Ledger ledger) {
@@ -56,12 +56,14 @@ record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> en
     heads.forEach(branches::addProperty);
     json.add("heads", branches);
     JsonArray files = new JsonArray();
+    Map<Instant, String> times = new HashMap<>();
     for (Entry entry : entries) {
       JsonObject file = new JsonObject();
       file.addProperty("key", entry.key());
       file.addProperty("etag", entry.etag());
       if (entry.unneededSince() != null) {
-        file.addProperty("unneededSince", entry.unneededSince().toString());
+        file.addProperty(
+            "unneededSince", times.computeIfAbsent(entry.unneededSince(), Instant::toString));
       }
       files.add(file);
     }
@@ -73,13 +75,16 @@ record Sweep(String key, String tableId, Map<String, Long> heads, List<Entry> en
     Map<String, Long> heads = new TreeMap<>();
     branches.keySet().forEach(branch -> heads.put(branch, Documents.unsigned(branches, branch)));
     List<Entry> entries = new ArrayList<>();
+    Map<String, Instant> times = new HashMap<>();
     for (JsonElement element : json.getAsJsonArray("files")) {
       JsonObject file = element.getAsJsonObject();
       entries.add(
           new Entry(
               Documents.text(file, "key").orElseThrow(),
               Documents.text(file, "etag").orElseThrow(),
-              Documents.text(file, "unneededSince").map(Instant::parse).orElse(null)));
+              Documents.text(file, "unneededSince")
+                  .map(text -> times.computeIfAbsent(text, Instant::parse))
+                  .orElse(null)));
     }
     return new Sweep(key, Ledger.tableIdOf(json), heads, entries);
   }

@@ -1,7 +1,6 @@
 package dev.squire.cleanup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
 import dev.squire.Progress;
 import dev.squire.SquireException;
@@ -16,6 +15,8 @@ import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,9 @@ final class VersionRemover {
   /** Their delete was sent and did not succeed, so it may yet land. The notice must outlive it. */
   private final Set<ManifestFile> inDoubt = new LinkedHashSet<>();
 
+  /** As of the last look. It is current for the heads and for the batch that follows that look. */
+  private History current;
+
   VersionRemover(
       Table table,
       CleanupPlan plan,
@@ -53,7 +57,8 @@ final class VersionRemover {
       Progress progress) {
     this.table = table;
     this.planned = plan.survey().history();
-    this.floors = plan.floors();
+    this.floors = plan.survey().floors();
+    this.current = planned;
     this.tableId = tableId;
     this.notice = new Announcement(table, tableId, runId);
     this.deleter = deleter;
@@ -99,7 +104,7 @@ final class VersionRemover {
         }
         continue; // That took time, and a tag may have come.
       }
-      List<ManifestFile> batch = List.copyOf(Deleter.batches(waiting).get(0));
+      List<ManifestFile> batch = nextBatch();
       dropLaggingHints(batch);
       if (!notice.stands()) {
         break;
@@ -109,8 +114,13 @@ final class VersionRemover {
       List<ManifestFile> deleted = deleter.deleteBatch(batch, ManifestFile::key);
       deleted.forEach(inDoubt::remove);
       removed.addAll(deleted);
+      current = current.without(new HashSet<>(deleted));
     }
     return removed;
+  }
+
+  private List<ManifestFile> nextBatch() {
+    return List.copyOf(Deleter.batches(waiting).get(0));
   }
 
   /**
@@ -120,15 +130,15 @@ final class VersionRemover {
     // The clock comes first, or a pin that is renewed just after the listing would look lapsed.
     Instant now = new Ledger(table).now(tableId);
     List<ListedPin> pins = new Pins(table).list();
-    History current = table.history();
+    current = table.historySince(current, nextBatch());
     List<Claim> claims = Claims.of(current, pins, tableId, now);
     claims.addAll(floors.claimsIn(table, current, now));
     // A table or branch that was made again has other manifests under the same names.
-    Set<String> unchanged =
-        current.manifests().stream().map(ManifestFile::identity).collect(toSet());
+    Map<String, String> etags = new HashMap<>();
+    current.manifests().forEach(file -> etags.put(file.key(), file.object().etag()));
     return waiting.removeIf(
         file ->
-            !unchanged.contains(file.identity())
+            !file.object().etag().equals(etags.get(file.key()))
                 || current.head(file.id().branch()).equals(Optional.of(file))
                 || !current.record(file.id().branch()).equals(planned.record(file.id().branch()))
                 || claims.stream().anyMatch(claim -> claim.covers(file.id())));

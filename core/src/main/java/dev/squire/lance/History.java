@@ -31,6 +31,11 @@ public final class History {
     return manifests;
   }
 
+  /** As it is once these have been deleted. */
+  public History without(Set<ManifestFile> deleted) {
+    return new History(manifests.stream().filter(file -> !deleted.contains(file)).toList(), refs);
+  }
+
   public Refs.Listing refs() {
     return refs;
   }

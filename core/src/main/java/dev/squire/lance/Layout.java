@@ -1,19 +1,25 @@
 package dev.squire.lance;
 
-import static java.util.Comparator.comparing;
-
+import dev.squire.store.KeyRange;
 import dev.squire.store.StoredObject;
+import java.util.AbstractList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Tells what each object is from its name alone. Only exact patterns count. */
 public final class Layout {
   public static final String VERSION_HINT = "_versions/latest_version_hint.json";
+
+  /** Where main's temporary manifests lie. */
+  public static final KeyRange UNFINISHED_MANIFESTS =
+      new KeyRange("_versions/.tmp", "_versions/.tmq", 0);
 
   private static final String UUID_TEXT = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
   private static final Map<FileKind, Pattern> PATTERNS =
@@ -38,7 +44,19 @@ public final class Layout {
     this.ownRoots = ownRoots;
   }
 
+  /** With {@link #UNFINISHED_MANIFESTS}, these hold every file that can become garbage. */
+  public static List<String> collectableDirectories(Set<String> ownRoots) {
+    return Stream.concat(
+            Stream.of(FileKind.values()).filter(FileKind::isCollectable).map(FileKind::directory),
+            ownRoots.stream().map(root -> root.isEmpty() ? "" : ManifestNames.BRANCH_ROOTS))
+        .filter(directory -> !directory.isEmpty())
+        .distinct()
+        .toList();
+  }
+
   /**
+   * Keeps the order of the objects, and no copy of them.
+   *
    * @param ownRoots the roots of main and of the recorded branches. Any other directory with
    *     manifests is somebody else's table, and nothing in it is ours
    */
@@ -49,7 +67,25 @@ public final class Layout {
           .filter(root -> !ownRoots.contains(root))
           .ifPresent(layout.otherRoots::add);
     }
-    return objects.stream().map(layout::classify).sorted(comparing(TableFile::key)).toList();
+    FileKind[] kinds = new FileKind[objects.size()];
+    String[] roots = new String[objects.size()];
+    Map<String, String> shared = new HashMap<>();
+    for (int i = 0; i < kinds.length; i++) {
+      TableFile file = layout.classify(objects.get(i));
+      kinds[i] = file.kind();
+      roots[i] = shared.computeIfAbsent(file.root(), root -> root);
+    }
+    return new AbstractList<>() {
+      @Override
+      public TableFile get(int index) {
+        return new TableFile(objects.get(index), roots[index], kinds[index]);
+      }
+
+      @Override
+      public int size() {
+        return kinds.length;
+      }
+    };
   }
 
   // Roots nest (the branch a/data lies in the data directory of a), so the innermost is asked
@@ -77,7 +113,8 @@ public final class Layout {
 
   private static FileKind kindOf(String path) {
     for (Map.Entry<FileKind, Pattern> pattern : PATTERNS.entrySet()) {
-      if (pattern.getValue().matcher(path).matches()) {
+      if (path.startsWith(pattern.getKey().directory())
+          && pattern.getValue().matcher(path).matches()) {
         return pattern.getKey();
       }
     }

@@ -100,7 +100,8 @@ final class ManifestNames {
     return chain;
   }
 
-  private static boolean isInverted(ManifestFile file) {
+  /** Whether its name is of the scheme in which the newest sorts first. */
+  static boolean isInverted(ManifestFile file) {
     return file.key().length() - file.key().lastIndexOf('/') - 1
         == INVERTED_DIGITS + ".manifest".length();
   }

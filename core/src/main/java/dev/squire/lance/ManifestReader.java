@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Takes a manifest file apart, fetching only the sections that it needs. */
 final class ManifestReader {
@@ -43,25 +44,45 @@ final class ManifestReader {
    * @throws RefusedException if it is damaged
    */
   static Optional<Manifest> read(ObjectStore store, ManifestFile file) {
+    return read(
+        store,
+        file,
+        reader ->
+            reader.complete(
+                parse(reader.message(), Wire.Manifest.parser(), Wire.Manifest.getDescriptor())));
+  }
+
+  /** As {@link #read(ObjectStore, ManifestFile)}, but leaves the fragments unparsed. */
+  static Optional<Outline> outline(ObjectStore store, ManifestFile file) {
+    return read(store, file, reader -> new Outline(reader.message(), reader::complete));
+  }
+
+  private static <T> Optional<T> read(
+      ObjectStore store, ManifestFile file, Function<ManifestReader, T> parse) {
     long tailStart = Math.max(0, file.object().size() - TAIL_BYTES);
     try {
       // One byte more than there should be, to notice a longer file under the same name.
       return store
           .read(file.key(), tailStart, (int) (file.object().size() - tailStart) + 1)
-          .map(tail -> new ManifestReader(store, file, tailStart, tail).parse());
+          .map(tail -> parse.apply(new ManifestReader(store, file, tailStart, tail)));
     } catch (MalformedException e) {
       if (store.stat(file.key()).isEmpty()) {
         return Optional.empty(); // It went between two of our requests.
       }
-      throw new RefusedException(
-          Table.MANIFEST_UNREADABLE,
-          "%s cannot be read: %s. Restore it from a backup, or delete it if that version may go."
-              .formatted(file.key(), e.getMessage()),
-          e);
+      throw unreadable(file, e);
     }
   }
 
-  private Manifest parse() {
+  static RefusedException unreadable(ManifestFile file, MalformedException cause) {
+    return new RefusedException(
+        Table.MANIFEST_UNREADABLE,
+        "%s cannot be read: %s. Restore it from a backup, or delete it if that version may go."
+            .formatted(file.key(), cause.getMessage()),
+        cause);
+  }
+
+  /** The bytes of the {@code Manifest} message. */
+  private ByteBuffer message() {
     if (tailStart + tail.length != size) {
       throw new MalformedException("it has changed since it was listed");
     }
@@ -78,7 +99,10 @@ final class ManifestReader {
     if (offset + Integer.BYTES + lengthAt(offset) + FOOTER_BYTES != size) {
       throw new MalformedException("its lengths do not add up");
     }
-    Wire.Manifest manifest = section(offset, Wire.Manifest.parser(), Wire.Manifest.getDescriptor());
+    return section(offset);
+  }
+
+  private Manifest complete(Wire.Manifest manifest) {
     if (manifest.getVersion() != file.number()) {
       throw new MalformedException(
           "it claims to be version " + Long.toUnsignedString(manifest.getVersion()));
@@ -92,31 +116,42 @@ final class ManifestReader {
     }
     Wire.IndexSection indexes =
         manifest.hasIndexSection()
-            ? section(
-                manifest.getIndexSection(),
+            ? parse(
+                section(manifest.getIndexSection()),
                 Wire.IndexSection.parser(),
                 Wire.IndexSection.getDescriptor())
             : Wire.IndexSection.getDefaultInstance();
     return new Manifest(file, manifest, indexes);
   }
 
-  private <T> T section(long offset, Parser<T> parser, Descriptor type) {
+  private ByteBuffer section(long offset) {
     long length = lengthAt(offset);
     if (length > MAX_SECTION_BYTES) {
       throw new MalformedException("a section is over the limit of 256 MiB");
     }
-    ByteBuffer bytes = range(offset + Integer.BYTES, (int) length);
+    return range(offset + Integer.BYTES, (int) length);
+  }
+
+  static <T> T parse(ByteBuffer bytes, Parser<T> parser, Descriptor type) {
     try {
-      // A message of two bytes takes a hundred in memory, so a small file could fill the heap.
-      if (length > TAIL_BYTES
-          && countMessages(CodedInputStream.newInstance(bytes), type)
-              > length / LEAST_BYTES_PER_MESSAGE) {
-        throw new MalformedException("it is mostly empty messages");
+      if (bytes.remaining() > TAIL_BYTES) {
+        requireDense(countMessages(CodedInputStream.newInstance(bytes), type), bytes.remaining());
       }
       return parser.parseFrom(bytes);
     } catch (IOException e) {
-      throw new MalformedException("it is not valid protobuf");
+      throw notProtobuf();
     }
+  }
+
+  /** A message of two bytes takes a hundred in memory, so a small file could fill the heap. */
+  static void requireDense(long messages, int bytes) {
+    if (bytes > TAIL_BYTES && messages > bytes / LEAST_BYTES_PER_MESSAGE) {
+      throw new MalformedException("it is mostly empty messages");
+    }
+  }
+
+  static MalformedException notProtobuf() {
+    return new MalformedException("it is not valid protobuf");
   }
 
   private static long countMessages(CodedInputStream in, Descriptor type) throws IOException {

@@ -2,11 +2,14 @@ package dev.squire.lance;
 
 import dev.squire.Environment;
 import dev.squire.RefusedException;
+import dev.squire.store.KeyRange;
 import dev.squire.store.ObjectStore;
+import dev.squire.store.StoredObject;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A Lance table in a store. It remembers nothing: every call asks the store. */
@@ -68,11 +71,25 @@ public final class Table {
    * @throws NoTableException if there is no table
    */
   public History history() {
+    return history(() -> manifestsIn(ManifestNames.DIRECTORY));
+  }
+
+  /**
+   * As {@link #history}, without listing all of a long main branch again. Of its manifests, only
+   * those in {@code ofInterest} and those from the earlier head on are sure to be current.
+   *
+   * @throws NoTableException if there is no table
+   */
+  public History historySince(History earlier, List<ManifestFile> ofInterest) {
+    return history(
+        () -> mainSince(earlier, ofInterest).orElseGet(() -> manifestsIn(ManifestNames.DIRECTORY)));
+  }
+
+  private History history(Supplier<Stream<ManifestFile>> main) {
     // Lance writes a branch's manifest before its record, so each record seen here has one below.
     Refs.Listing listing = refs.list();
     List<ManifestFile> manifests =
-        Stream.concat(manifestsIn(ManifestNames.DIRECTORY), manifestsIn(ManifestNames.BRANCH_ROOTS))
-            .toList();
+        Stream.concat(main.get(), manifestsIn(ManifestNames.BRANCH_ROOTS)).toList();
     History history = new History(manifests, listing);
     if (history.head(VersionId.MAIN).isEmpty()) {
       throw new NoTableException(store.uri());
@@ -80,8 +97,42 @@ public final class Table {
     return history;
   }
 
+  /** Empty if the names do not sort by version, or if the earlier head is no longer there. */
+  private Optional<Stream<ManifestFile>> mainSince(History earlier, List<ManifestFile> ofInterest) {
+    ManifestFile head = earlier.head(VersionId.MAIN).orElseThrow();
+    if (!ManifestNames.isInverted(head)) {
+      return Optional.empty();
+    }
+    KeyRange newest = new KeyRange(ManifestNames.DIRECTORY + "0", head.key(), 1);
+    List<ManifestFile> main = relist(earlier.manifests(), newest);
+    if (!main.contains(head)) {
+      return Optional.empty();
+    }
+    List<String> keys =
+        ofInterest.stream()
+            .filter(file -> file.root().isEmpty())
+            .map(ManifestFile::key)
+            .sorted()
+            .toList();
+    if (!keys.isEmpty()) {
+      main = relist(main, new KeyRange(keys.get(0), keys.get(keys.size() - 1), keys.size()));
+    }
+    return Optional.of(main.stream().filter(file -> file.root().isEmpty()));
+  }
+
+  private List<ManifestFile> relist(List<ManifestFile> known, KeyRange range) {
+    return Stream.concat(
+            known.stream().filter(file -> !range.contains(file.key())),
+            manifestsIn(store.list(range)))
+        .toList();
+  }
+
   private Stream<ManifestFile> manifestsIn(String directory) {
-    return store.list(directory).stream().flatMap(object -> ManifestNames.parse(object).stream());
+    return manifestsIn(store.list(directory));
+  }
+
+  private static Stream<ManifestFile> manifestsIn(List<StoredObject> objects) {
+    return objects.stream().flatMap(object -> ManifestNames.parse(object).stream());
   }
 
   /** Looks for one version without a listing. */
@@ -127,9 +178,7 @@ public final class Table {
       Function<ManifestFile, R> read,
       BiConsumer<ManifestFile, R> consume) {
     long largest = files.stream().mapToLong(file -> file.object().size()).max().orElse(0);
-    long atOnce = Math.max(1, Math.min(environment.parallelism(), BYTES_IN_FLIGHT / (largest + 1)));
-    new Environment(environment.time(), environment.random(), (int) atOnce)
-        .fetchEach(files, read, consume);
+    environment.limitedTo(BYTES_IN_FLIGHT / (largest + 1)).fetchEach(files, read, consume);
   }
 
   /** The refusal for a manifest that had to be read, and was not there. */

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.gson.JsonObject;
 import dev.squire.RefusedException;
+import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.store.Documents;
@@ -48,11 +49,25 @@ public final class Ledger {
    * @throws NoTableException if there is no table: an object here would make LanceDB list a ghost
    */
   public String establish() {
+    return establish(() -> table.versions(VersionId.MAIN));
+  }
+
+  /** As {@link #establish()}, with no listing while this manifest of the table is still there. */
+  public String establish(ManifestFile seen) {
+    return establish(
+        () -> {
+          if (store.stat(seen.key()).isEmpty()) {
+            table.versions(VersionId.MAIN);
+          }
+        });
+  }
+
+  private String establish(Runnable requireTable) {
     Optional<String> existing = tableId();
     if (existing.isPresent()) {
       return existing.get();
     }
-    table.versions(VersionId.MAIN);
+    requireTable.run();
     String proposed = table.environment().newId().substring(0, 16);
     store.create(IDENTITY, Documents.bytes(stamped(proposed)));
     return tableId().orElseThrow(this::replaced);

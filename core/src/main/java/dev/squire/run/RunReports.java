@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
  * The reports under {@code _squire/runs/}. Cleanup removes one that nobody has fetched in a week.
  */
 public final class RunReports {
-  private static final String DIRECTORY = "_squire/runs/";
+  public static final String DIRECTORY = "_squire/runs/";
+
   private static final Duration LIFETIME = Duration.ofDays(7);
   private static final Pattern RUN_ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9-]{0,99}");
 

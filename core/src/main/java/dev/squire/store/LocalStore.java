@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,46 +62,63 @@ final class LocalStore implements ObjectStore {
 
   @Override
   public List<StoredObject> list(String directory) {
+    return list(directory, key -> true);
+  }
+
+  @Override
+  public List<StoredObject> list(KeyRange range) {
+    return list(range.directory(), range::contains);
+  }
+
+  private List<StoredObject> list(String directory, Predicate<String> wanted) {
     return request(
         "list",
         directory,
         path -> {
-          List<StoredObject> found = new ArrayList<>();
-          walk(path, directory, found);
+          List<StoredObject> found = new PackedObjects();
+          walk(path, directory, wanted, found);
           return found;
         });
   }
 
-  private static void walk(Path directory, String prefix, List<StoredObject> found)
+  private static void walk(
+      Path directory, String prefix, Predicate<String> wanted, List<StoredObject> found)
       throws IOException {
-    for (Path entry : entries(directory)) {
-      String name = entry.getFileName().toString();
-      BasicFileAttributes attributes = name.startsWith(UNFINISHED) ? null : attributes(entry);
-      if (attributes == null) {
+    for (String name : names(directory)) {
+      if (name.startsWith(UNFINISHED) || !wanted.test(prefix + name)) {
         continue;
       }
       if (name.indexOf('\uFFFD') >= 0) {
         throw new IOException(
-            "the name of " + entry + " cannot be decoded; run Squire with LC_ALL=C.UTF-8");
+            "the name of "
+                + directory
+                + "/"
+                + name
+                + " cannot be decoded; run Squire with LC_ALL=C.UTF-8");
+      }
+      Path entry = directory.resolve(name);
+      BasicFileAttributes attributes = attributes(entry);
+      if (attributes == null) {
+        continue;
       }
       if (attributes.isDirectory()) {
-        walk(entry, prefix + name + "/", found);
+        walk(entry, prefix + name + "/", wanted, found);
       } else {
         found.add(describe(prefix + name, attributes));
       }
     }
   }
 
-  private static List<Path> entries(Path directory) throws IOException {
-    List<Path> entries = new ArrayList<>();
+  private static List<String> names(Path directory) throws IOException {
+    List<String> names = new ArrayList<>();
     try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
-      stream.forEach(entries::add);
+      stream.forEach(entry -> names.add(entry.getFileName().toString()));
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (DirectoryIteratorException e) {
       throw new IOException(e);
     }
-    return entries;
+    return names;
   }
 
   @Override
@@ -252,8 +270,8 @@ final class LocalStore implements ObjectStore {
     if (!Files.isDirectory(directory, NOFOLLOW_LINKS)) {
       return false;
     }
-    for (Path entry : entries(directory)) {
-      removeIfEmpty(entry);
+    for (String name : names(directory)) {
+      removeIfEmpty(directory.resolve(name));
     }
     try {
       return Files.deleteIfExists(directory);
@@ -292,7 +310,7 @@ final class LocalStore implements ObjectStore {
   private Path resolve(String key) throws IOException {
     Path path = root;
     for (String segment : key.isEmpty() ? new String[0] : key.split("/")) {
-      if (segment.matches("\\.{0,2}")) {
+      if (segment.isEmpty() || segment.equals(".") || segment.equals("..")) {
         throw new IOException("the name leads outside the table");
       }
       try {

@@ -34,6 +34,11 @@ public interface ObjectStore extends AutoCloseable {
    */
   List<StoredObject> list(String directory);
 
+  /** As {@link #list(String)}, at the cost of only this part of a directory. */
+  default List<StoredObject> list(KeyRange range) {
+    return list(range.directory()).stream().filter(object -> range.contains(object.key())).toList();
+  }
+
   /**
    * As much of {@link #list} as one request shows: the lowest keys, up to a thousand or more.
    *

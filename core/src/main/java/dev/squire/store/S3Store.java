@@ -30,6 +30,7 @@ final class S3Store implements ObjectStore {
   private static final Set<String> PASSING_ERRORS =
       Set.of("SlowDown", "InternalError", "ServiceUnavailable");
   private static final int DELETE_ATTEMPTS = 4;
+  private static final int SPARE_KEYS = 8;
 
   private final TableUri.S3 uri;
   private final S3Settings settings;
@@ -61,7 +62,7 @@ final class S3Store implements ObjectStore {
 
   @Override
   public List<StoredObject> list(String directory) {
-    List<StoredObject> found = new ArrayList<>();
+    List<StoredObject> found = new PackedObjects();
     String token = null;
     do {
       ListObjectsV2Response page = page(directory, null, token, 1000);
@@ -69,6 +70,26 @@ final class S3Store implements ObjectStore {
       token = page.isTruncated() ? page.nextContinuationToken() : null;
     } while (token != null);
     return found;
+  }
+
+  @Override
+  public List<StoredObject> list(KeyRange range) {
+    if (bucket.endsWith("--x-s3")) { // A directory bucket lists in no order.
+      return ObjectStore.super.list(range);
+    }
+    List<StoredObject> found = new ArrayList<>();
+    String before = range.first().substring(0, range.first().length() - 1);
+    ListObjectsV2Response page =
+        page(range.directory(), before, null, Math.min(1000, range.expected() + SPARE_KEYS));
+    while (true) {
+      List<StoredObject> objects = objects(page);
+      objects.stream().filter(object -> range.contains(object.key())).forEach(found::add);
+      if (!page.isTruncated()
+          || objects.stream().anyMatch(o -> o.key().compareTo(range.last()) >= 0)) {
+        return found;
+      }
+      page = page(range.directory(), null, page.nextContinuationToken(), 1000);
+    }
   }
 
   private List<StoredObject> objects(ListObjectsV2Response page) {

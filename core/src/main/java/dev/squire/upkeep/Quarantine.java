@@ -43,7 +43,12 @@ public final class Quarantine {
    * @throws RefusedException if the table is in quarantine
    */
   public static void check(Table table) {
-    Optional<Pin> pin = find(new Pins(table).list());
+    check(new Pins(table).list());
+  }
+
+  /** As {@link #check(Table)}, for a caller that has listed the pins. */
+  public static void check(List<ListedPin> pins) {
+    Optional<Pin> pin = find(pins);
     if (pin.isPresent()) {
       throw new RefusedException(REASON, message(pin.get()));
     }

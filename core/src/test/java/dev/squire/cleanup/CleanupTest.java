@@ -341,6 +341,8 @@ class CleanupTest {
       expected.add(version.key());
       expected.addAll(version.needs());
     }
-    assertThat(bucket.keys("")).containsExactlyElementsOf(expected);
+    assertThat(bucket.keys(""))
+        .filteredOn(key -> !key.equals(UsageCache.KEY))
+        .containsExactlyElementsOf(expected);
   }
 }

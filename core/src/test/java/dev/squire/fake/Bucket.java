@@ -55,6 +55,15 @@ public final class Bucket {
     put(key, content.getBytes(UTF_8));
   }
 
+  /** Changes the content, as a store would whose listings do not show that. */
+  public void putUnnoticed(String key, byte[] content) {
+    blobs.put(key, new Blob(blobs.get(key).object(), ByteBuffer.wrap(content)));
+  }
+
+  public byte[] content(String key) {
+    return blobs.get(key).content().array().clone();
+  }
+
   public void delete(String key) {
     if (has(key)) {
       beforeDelete.accept(key);

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /**
  * Commits real manifests over empty files. It keeps its own account of what each version needs, so
@@ -84,16 +85,25 @@ public final class FakeLance {
   }
 
   public Version commit(VersionId id, List<Part> parts) {
-    String transaction = (id.number() - 1) + "-" + nextNumber++ + ".txn";
+    return commit(id, parts, bucket.now(), bucket::put);
+  }
+
+  /** Writes a manifest of the same name and size, which names another transaction file. */
+  public Version replace(Version old, BiConsumer<String, byte[]> put) {
+    return commit(old.id(), old.parts(), old.committed(), put);
+  }
+
+  private Version commit(
+      VersionId id, List<Part> parts, Instant time, BiConsumer<String, byte[]> put) {
+    String transaction = (id.number() - 1) + "-" + (1_000_000 + nextNumber++) + ".txn";
     String root = root(id.branch());
     Set<String> needs = new TreeSet<>(Set.of(root + "_transactions/" + transaction));
     needs.forEach(key -> bucket.put(key, "x"));
     parts.forEach(part -> needs.addAll(part.keys()));
     String name = oldNames ? String.valueOf(id.number()) : Long.toUnsignedString(~id.number());
     Version version =
-        new Version(
-            id, root + "_versions/" + name + ".manifest", List.copyOf(parts), needs, bucket.now());
-    bucket.put(version.key(), encode(version, transaction));
+        new Version(id, root + "_versions/" + name + ".manifest", List.copyOf(parts), needs, time);
+    put.accept(version.key(), encode(version, transaction));
     committed.put(version.key(), version);
     return version;
   }
@@ -158,7 +168,7 @@ public final class FakeLance {
         Wire.Manifest.newBuilder()
             .setVersion(version.id().number())
             .setTransactionFile(transaction);
-    Instant now = bucket.now();
+    Instant now = version.committed();
     manifest.getTimestampBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano());
     Wire.IndexSection.Builder indexes = Wire.IndexSection.newBuilder();
     for (Part part : version.parts()) {

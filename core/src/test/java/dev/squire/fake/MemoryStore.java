@@ -3,6 +3,7 @@ package dev.squire.fake;
 import static java.util.stream.Collectors.toMap;
 
 import dev.squire.store.DeleteException;
+import dev.squire.store.KeyRange;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
@@ -57,21 +58,27 @@ public class MemoryStore implements ObjectStore {
 
   @Override
   public List<StoredObject> list(String directory) {
+    return list(new KeyRange(directory, directory + Character.MAX_VALUE, 0));
+  }
+
+  @Override
+  public List<StoredObject> list(KeyRange range) {
     List<StoredObject> found = new ArrayList<>();
     while (true) {
       int size = pageSize();
-      String after = found.isEmpty() ? directory : found.get(found.size() - 1).key();
+      String from = found.isEmpty() ? range.first() : found.get(found.size() - 1).key() + "\0";
       List<StoredObject> page =
           request(
               Verb.LIST,
-              directory,
+              range.directory(),
               () ->
-                  visible(directory).tailMap(after, false).values().stream()
-                      .limit(size)
+                  visible(range.directory()).tailMap(from, true).values().stream()
                       .map(Bucket.Blob::object)
+                      .takeWhile(object -> range.contains(object.key()))
+                      .limit(size)
                       .toList());
       found.addAll(page);
-      if (page.size() < size) {
+      if (page.size() < size || page.get(size - 1).key().equals(range.last())) {
         return found;
       }
     }

@@ -48,6 +48,9 @@ public final class Scene {
   public Runnable duringSleep = () -> {};
   public Predicate<String> undeletable = key -> false;
 
+  /** Every request so far, such as {@code READ _squire/table.json}. */
+  public final List<String> requests = new ArrayList<>();
+
   private final List<Cue> cues = new ArrayList<>();
 
   public Scene() {
@@ -75,6 +78,7 @@ public final class Scene {
         new MemoryStore(bucket) {
           @Override
           protected <T> T request(Verb verb, String key, Supplier<T> effect) {
+            requests.add(verb + " " + key);
             Optional<Cue> due =
                 cues.stream()
                     .filter(cue -> cue.verb() == verb && key.startsWith(cue.keyPrefix()))

@@ -1,5 +1,7 @@
 package dev.squire.simulation;
 
+import dev.squire.fake.Bucket;
+import dev.squire.fake.CacheDamage;
 import dev.squire.fake.FakeLance;
 import dev.squire.fake.FakeLance.Part;
 import dev.squire.fake.FakeLance.Version;
@@ -122,12 +124,37 @@ final class Actors {
     String name = "user-" + names++;
     lance.tag(name, id);
     String key = "_refs/tags/" + name + ".json";
-    if (world.bucket.keys("_squire/notices/").isEmpty()) {
+    boolean safe = world.bucket.keys("_squire/notices/").isEmpty();
+    if (safe) {
       referee.rely("tag " + name, id, false, () -> world.bucket.has(key));
     }
     if (world.random.nextInt(4) > 0) {
       scheduler.sleep(world.upTo(Duration.ofMinutes(20)));
       world.bucket.delete(key);
+    } else if (safe) {
+      scheduler.sleep(world.upTo(Duration.ofMinutes(20)));
+      replace(id);
+    }
+  }
+
+  /** Someone puts another manifest in the place of one that a cleanup may have remembered. */
+  private void replace(VersionId id) {
+    Bucket bucket = world.bucket;
+    for (Version version : lance.versions(id.branch())) {
+      if (version.id().equals(id)) {
+        lance.replace(
+            version, world.shortcut == Shortcut.TRUST_NAMES ? bucket::putUnnoticed : bucket::put);
+      }
+    }
+  }
+
+  /** In one of the ways in which a cache can go wrong, with a copy from some time before. */
+  void harmCache() {
+    scheduler.sleep(world.upTo(Duration.ofMinutes(2)));
+    if (world.bucket.has(CacheDamage.KEY)) {
+      byte[] earlier = world.bucket.content(CacheDamage.KEY);
+      scheduler.sleep(world.upTo(Duration.ofMinutes(30)));
+      world.oneOf(CacheDamage.values()).inflict(world.bucket, earlier, world.random);
     }
   }
 

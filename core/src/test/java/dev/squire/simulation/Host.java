@@ -124,6 +124,13 @@ final class Host extends MemoryStore implements Time {
   }
 
   private void takeShortcut(Verb verb, String key) {
+    if (world.shortcut == Shortcut.DROP_DEAD_NOTICE
+        && verb == Verb.DELETE
+        && key.startsWith("_versions/")
+        && world.faulty) {
+      // It does harm only while another cleanup's delete is long in flight, which is seldom.
+      world.scheduler.sleep(world.upTo(World.WITHIN));
+    }
     if (!key.startsWith("_squire/notices/")) {
       return;
     }

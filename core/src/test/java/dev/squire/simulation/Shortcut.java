@@ -12,5 +12,7 @@ enum Shortcut {
   /** The enumeration of files leaves overlays out. */
   FORGET_OVERLAYS,
   /** A cleanup does not wait between manifests and files. */
-  SKIP_SETTLE
+  SKIP_SETTLE,
+  /** The cache knows a manifest by its name alone. */
+  TRUST_NAMES
 }

@@ -35,7 +35,8 @@ class SimulationTest {
     "HEAD_FIRST, granted to",
     "DROP_DEAD_NOTICE, granted to",
     "FORGET_OVERLAYS, listed but not whole",
-    "SKIP_SETTLE, listed but not whole"
+    "SKIP_SETTLE, listed but not whole",
+    "TRUST_NAMES, listed but not whole"
   })
   void catches(Shortcut shortcut, String harm) {
     assertThatThrownBy(

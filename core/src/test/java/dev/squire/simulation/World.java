@@ -80,6 +80,7 @@ final class World {
     eachRound(actors::write);
     eachRound(actors::restoreOrFork);
     eachRound(actors::tag);
+    eachRound(actors::harmCache);
     scheduler.run();
 
     faulty = false;
@@ -155,7 +156,10 @@ final class World {
 
   private Set<String> unneeded() {
     Set<String> keys = new TreeSet<>(bucket.keys(""));
-    keys.removeIf(key -> key.matches("_squire/(table|clock).json|_refs/(branches/|tags/user-).*"));
+    keys.removeIf(
+        key ->
+            key.matches(
+                "_squire/(table.json|clock.json|usage.cache)|_refs/(branches/|tags/user-).*"));
     for (Version version : lance.versions()) {
       keys.remove(version.key());
       keys.removeAll(version.needs());

@@ -2,10 +2,14 @@ package dev.squire.e2e.cleanup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.squire.Progress;
+import dev.squire.cleanup.Cleanup;
+import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
+import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.retention.KeepPolicy;
 import dev.squire.verify.Verification;
@@ -107,8 +111,22 @@ class RandomHistoriesIT {
     KeepPolicy keep =
         new KeepPolicy(
             Duration.ZERO, random.nextInt(4), random.nextInt(2), 0, 0, 0, ZoneOffset.UTC);
+    CleanupPolicy policy =
+        new CleanupPolicy(
+            keep,
+            random.nextBoolean() ? Duration.ZERO : Duration.ofDays(7),
+            Duration.ZERO,
+            true,
+            Set.of());
 
-    Core.cleanup(place, keep, random.nextBoolean() ? Duration.ZERO : Duration.ofDays(7));
+    // With one request at a time, even so short a history is cached, and read only in part.
+    place.with(
+        found ->
+            new Cleanup(
+                    new Table(found.store(), found.environment().limitedTo(1)),
+                    policy,
+                    Progress.NONE)
+                .run());
 
     List<VersionId> surviving = Core.versionsOfAllBranches(place);
     assertThat(surviving).containsAll(claimed);

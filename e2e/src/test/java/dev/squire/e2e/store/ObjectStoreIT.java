@@ -8,6 +8,7 @@ import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Minio;
 import dev.squire.e2e.support.Place;
 import dev.squire.store.DeleteException;
+import dev.squire.store.KeyRange;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.RequestLimits;
 import dev.squire.store.S3Settings;
@@ -89,6 +90,12 @@ class ObjectStoreIT {
           .extracting(StoredObject::key)
           .containsExactlyInAnyOrderElementsOf(sorted.subList(1000, 1005));
       assertThat(rest.complete()).isTrue();
+
+      for (int expected : List.of(0, 1000)) {
+        assertThat(store.list(new KeyRange(sorted.get(2), sorted.get(1003), expected)))
+            .extracting(StoredObject::key)
+            .containsExactlyInAnyOrderElementsOf(sorted.subList(2, 1004));
+      }
 
       store.delete(keys.subList(0, 1000));
       store.delete(keys.subList(999, 1004));

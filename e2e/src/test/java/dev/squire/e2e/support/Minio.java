@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.gson.Gson;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,6 +26,7 @@ public final class Minio {
       StaticCredentialsProvider.create(AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY));
   private static Minio shared;
 
+  private final Path directory = Tools.scratch("minio");
   private final URI endpoint = URI.create("http://127.0.0.1:" + Tools.freePort());
   private final S3Client client =
       S3Client.builder()
@@ -44,7 +46,7 @@ public final class Minio {
             endpoint.getAuthority(),
             "--certs-dir",
             Tools.scratch("minio-certs").toString(),
-            Tools.scratch("minio").toString());
+            directory.toString());
     server
         .environment()
         .putAll(
@@ -76,6 +78,11 @@ public final class Minio {
 
   public URI endpoint() {
     return endpoint;
+  }
+
+  /** Where it keeps its buckets. */
+  public Path directory() {
+    return directory;
   }
 
   public S3Client client() {
@@ -124,7 +131,7 @@ public final class Minio {
     }
   }
 
-  Map<String, String> lanceOptions() {
+  public Map<String, String> lanceOptions() {
     return Map.of(
         "aws_access_key_id",
         ACCESS_KEY,

@@ -1,0 +1,117 @@
+package dev.squire.cleanup;
+
+import dev.squire.Progress;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.ManifestScan;
+import dev.squire.lance.Table;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Plans a cleanup, and reads no more manifests than the plan depends on.
+ *
+ * <ul>
+ *   <li>If nothing could go whatever the manifests say, none but the heads is read.
+ *   <li>Before anything goes, every surviving manifest is read, unless it is remembered.
+ *   <li>An expiring manifest can only show that a young file is no write in flight. It is read only
+ *       while such a file is left. Leaving one unread can keep a file, but never lose one.
+ * </ul>
+ */
+final class Inquiry {
+  /** How many times more expiring manifests are read in each round than in the one before. */
+  private static final int GROWTH = 8;
+
+  private final Table table;
+  private final Survey survey;
+  private final Usage usage;
+  private final CleanupPolicy policy;
+  private final Progress progress;
+
+  /** So many manifests are read side by side. For no more than these, a cache saves nothing. */
+  private final int few;
+
+  private boolean askedCache;
+  private int manifestsInCache;
+  private List<ManifestFile> uncached = List.of();
+
+  Inquiry(Table table, Survey survey, CleanupPolicy policy, Progress progress) {
+    this.table = table;
+    this.survey = survey;
+    this.usage = survey.usage();
+    this.policy = policy;
+    this.progress = progress;
+    this.few = table.environment().parallelism();
+  }
+
+  /** Reads every manifest, and asks no cache. */
+  CleanupPlan planFromEverything() {
+    read(survey.history().manifests());
+    return new Planner(survey, policy).plan();
+  }
+
+  CleanupPlan plan() {
+    List<ManifestFile> all = survey.history().manifests();
+    if (all.size() <= few) {
+      return planFromEverything();
+    }
+    if (policy.keep().usesCalendar()) {
+      learn(all);
+    }
+    Planner planner = new Planner(survey, policy);
+    if (!planner.mayRemoveAnything()) {
+      return planner.plan();
+    }
+    learn(planner.surviving());
+    if (survey.sweeps().anyIsSettling()) {
+      learn(planner.expiring()); // The wait goes on only if none of them needs the file.
+    }
+    for (long most = 1; ; most *= GROWTH) {
+      CleanupPlan plan = planner.plan();
+      List<ManifestFile> witnesses = Witnesses.choose(plan, most);
+      if (witnesses.isEmpty()) {
+        return plan;
+      }
+      read(witnesses);
+    }
+  }
+
+  /** Whether a later run would be spared many reads, or a cache that is mostly of no use. */
+  boolean isWorthRemembering(CleanupPlan plan) {
+    Set<ManifestFile> expired = new HashSet<>(plan.expired());
+    return manifestsInCache > 2L * plan.surviving().size()
+        || uncached.stream().filter(file -> !expired.contains(file)).count() > few;
+  }
+
+  void remember(CleanupPlan plan, String tableId) {
+    UsageCache cache = new UsageCache(table, tableId, policy.accepted());
+    if (plan.surviving().size() > few) {
+      cache.save(plan.surviving(), usage);
+    } else {
+      cache.remove();
+    }
+  }
+
+  private void learn(List<ManifestFile> manifests) {
+    if (!askedCache) {
+      askedCache = true;
+      String tableId = survey.tableId();
+      if (tableId != null) {
+        manifestsInCache =
+            new UsageCache(table, tableId, policy.accepted())
+                .load(survey.history().manifests(), usage);
+      }
+      uncached = survey.history().manifests().stream().filter(usage::isUnasked).toList();
+    }
+    read(manifests);
+  }
+
+  private void read(List<ManifestFile> manifests) {
+    ManifestScan.run(
+        table,
+        manifests.stream().filter(usage::isUnasked).toList(),
+        policy.accepted(),
+        usage.listener(),
+        progress);
+  }
+}
