@@ -58,14 +58,52 @@ spec:
                 description: Reports what the run would do, and changes no data.
                 type: boolean
               operation:
-                description: Cleanup and Compaction need their section in the table's
-                  policy. Verify checks that every version's files are there, and
-                  needs no policy.
+                description: Cleanup, Compaction, Indexing, RowExpiry and Promotion
+                  need their section in the table's policy. Verify, Restore and DisableAutoCleanup
+                  need no policy.
                 enum:
                 - Cleanup
                 - Compaction
+                - DisableAutoCleanup
+                - Indexing
+                - Promotion
+                - Restore
+                - RowExpiry
                 - Verify
                 type: string
+              restore:
+                description: Which version a Restore makes the head again.
+                properties:
+                  asOf:
+                    description: The version that was the head at this time, such
+                      as 2026-01-31T08:00:00Z.
+                    format: date-time
+                    maxLength: 64
+                    pattern: ^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-4]):[0-5]\d)$
+                    type: string
+                  expectedHead:
+                    description: The table's status.latestVersion. With any other
+                      head nothing is committed, so applying the run twice is harmless.
+                    maximum: 9.007199254740991E15
+                    minimum: 1.0
+                    type: integer
+                  tag:
+                    description: The version, by tag.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  version:
+                    description: The version, by number.
+                    maximum: 9.007199254740991E15
+                    minimum: 1.0
+                    type: integer
+                required:
+                - expectedHead
+                type: object
+                x-kubernetes-validations:
+                - message: needs exactly one of version, tag and asOf
+                  rule: '[has(self.version), has(self.tag), has(self.asOf)].exists_one(given,
+                    given)'
               tableRef:
                 description: The LanceTable to work on.
                 properties:
@@ -84,6 +122,9 @@ spec:
             x-kubernetes-validations:
             - message: 'is immutable: make a new MaintenanceRun'
               rule: self == oldSelf
+            - message: operation Restore needs spec.restore, and no other operation
+                takes it
+              rule: has(self.restore) == (self.operation == 'Restore')
           status:
             default:
               observedGeneration: -1
@@ -91,7 +132,7 @@ spec:
             properties:
               attempt:
                 description: The latest attempt. A run gets another when its worker
-                  dies or cannot start.
+                  dies or cannot start, and none if it needs no worker.
                 properties:
                   active:
                     description: Whether the worker may still be running.
@@ -106,6 +147,13 @@ spec:
                   number:
                     description: Counts from 1.
                     type: integer
+                  stage:
+                    description: How far a compaction on several pods has come.
+                    enum:
+                    - Commit
+                    - Execute
+                    - Plan
+                    type: string
                   startTime:
                     description: When the worker was launched.
                     format: date-time

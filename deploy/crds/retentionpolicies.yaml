@@ -139,8 +139,8 @@ spec:
                       rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
                   schedule:
                     description: 'When to run, as in a CronJob: five cron fields,
-                      or a macro such as @daily. Without it, this section serves only
-                      MaintenanceRuns made by people.'
+                      or a macro such as @daily. With neither this nor when, the section
+                      serves only MaintenanceRuns made by people.'
                     maxLength: 256
                     type: string
                     x-kubernetes-validations:
@@ -156,14 +156,64 @@ spec:
                     x-kubernetes-validations:
                     - message: must be a duration such as 90s, 1h30m or 7d
                       rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                  when:
+                    description: Also runs when the table reaches any of these thresholds,
+                      and there is something to do.
+                    properties:
+                      deletedRowsPercent:
+                        description: This share of the head's stored rows is deleted.
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      minInterval:
+                        default: 5m
+                        description: How long after the operation's last run a threshold
+                          may start another.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 1h30m or 7d
+                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      smallFragments:
+                        description: The head has this many small fragments, as status.inspection
+                          counts them.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      unindexedRows:
+                        description: An index lacks this many rows.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      versions:
+                        description: The main branch has this many versions.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs at least one of versions, smallFragments, deletedRowsPercent
+                        and unindexedRows
+                      rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
+                        || has(self.unindexedRows)
                 type: object
               compaction:
                 description: Rewrites small fragments into large ones.
                 properties:
+                  maxBytesPerRun:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The most data that one run rewrites, such as 20Gi.
+                      No limit by default.
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a number of bytes such as 500Mi or 20G
+                      rule: 'type(self) == int ? self > 0 : self.matches(''^[0-9]+([.][0-9]+)?([kMGTPE]|[KMGTPE]i|e[0-9][0-9]?)?$'')'
                   schedule:
                     description: 'When to run, as in a CronJob: five cron fields,
-                      or a macro such as @daily. Without it, this section serves only
-                      MaintenanceRuns made by people.'
+                      or a macro such as @daily. With neither this nor when, the section
+                      serves only MaintenanceRuns made by people.'
                     maxLength: 256
                     type: string
                     x-kubernetes-validations:
@@ -177,18 +227,292 @@ spec:
                     maximum: 2.147483647E9
                     minimum: 1.0
                     type: integer
+                  when:
+                    description: Also runs when the table reaches any of these thresholds,
+                      and there is something to do.
+                    properties:
+                      deletedRowsPercent:
+                        description: This share of the head's stored rows is deleted.
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      minInterval:
+                        default: 5m
+                        description: How long after the operation's last run a threshold
+                          may start another.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 1h30m or 7d
+                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      smallFragments:
+                        description: The head has this many small fragments, as status.inspection
+                          counts them.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      unindexedRows:
+                        description: An index lacks this many rows.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      versions:
+                        description: The main branch has this many versions.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs at least one of versions, smallFragments, deletedRowsPercent
+                        and unindexedRows
+                      rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
+                        || has(self.unindexedRows)
+                  workers:
+                    default: 1
+                    description: How many pods share a run's work. An operator that
+                      runs workers as processes uses one.
+                    maximum: 256.0
+                    minimum: 1.0
+                    type: integer
+                type: object
+              cursors:
+                description: Makes cleanup keep the versions that consumers have yet
+                  to read.
+                properties:
+                  maxLag:
+                    description: Cleanup lets go of a cursor whose version was superseded
+                      longer ago than this. The table warns from half of it. No limit
+                      by default.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 1h30m or 7d
+                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                  prefix:
+                    description: Each key of the table's metadata that starts with
+                      this holds a version number. Cleanup keeps that version and
+                      all later ones.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                required:
+                - prefix
                 type: object
               historyLimit:
                 default: 3
-                description: How many finished scheduled runs to keep, for each table
-                  and operation.
+                description: How many finished runs of its own the operator keeps,
+                  for each table and operation.
                 maximum: 100.0
                 minimum: 0.0
                 type: integer
+              indexing:
+                description: Brings new rows into the indexes that the table has.
+                properties:
+                  maxSegments:
+                    default: 4
+                    description: How many segments an index may have before they are
+                      merged.
+                    maximum: 1000.0
+                    minimum: 1.0
+                    type: integer
+                  schedule:
+                    description: 'When to run, as in a CronJob: five cron fields,
+                      or a macro such as @daily. With neither this nor when, the section
+                      serves only MaintenanceRuns made by people.'
+                    maxLength: 256
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be five cron fields such as '17 * * * *', or a
+                        macro such as @daily; a time zone goes in spec.timeZone
+                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                  when:
+                    description: Also runs when the table reaches any of these thresholds,
+                      and there is something to do.
+                    properties:
+                      deletedRowsPercent:
+                        description: This share of the head's stored rows is deleted.
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      minInterval:
+                        default: 5m
+                        description: How long after the operation's last run a threshold
+                          may start another.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 1h30m or 7d
+                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      smallFragments:
+                        description: The head has this many small fragments, as status.inspection
+                          counts them.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      unindexedRows:
+                        description: An index lacks this many rows.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      versions:
+                        description: The main branch has this many versions.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs at least one of versions, smallFragments, deletedRowsPercent
+                        and unindexedRows
+                      rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
+                        || has(self.unindexedRows)
+                type: object
+              promotion:
+                description: Copies transaction properties named __table_metadata__.KEY
+                  into the table's metadata. While this section exists, cleanup keeps
+                  the versions that await it.
+                properties:
+                  schedule:
+                    description: 'When to run, as in a CronJob: five cron fields,
+                      or a macro such as @daily. With neither this nor when, the section
+                      serves only MaintenanceRuns made by people.'
+                    maxLength: 256
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be five cron fields such as '17 * * * *', or a
+                        macro such as @daily; a time zone goes in spec.timeZone
+                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                  when:
+                    description: Also runs when the table reaches any of these thresholds,
+                      and there is something to do.
+                    properties:
+                      deletedRowsPercent:
+                        description: This share of the head's stored rows is deleted.
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      minInterval:
+                        default: 5m
+                        description: How long after the operation's last run a threshold
+                          may start another.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 1h30m or 7d
+                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      smallFragments:
+                        description: The head has this many small fragments, as status.inspection
+                          counts them.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      unindexedRows:
+                        description: An index lacks this many rows.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      versions:
+                        description: The main branch has this many versions.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs at least one of versions, smallFragments, deletedRowsPercent
+                        and unindexedRows
+                      rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
+                        || has(self.unindexedRows)
+                type: object
+              rowExpiry:
+                description: Deletes rows that have reached an age.
+                properties:
+                  column:
+                    description: The name of a timestamp or date column, without quotes.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  dryRun:
+                    default: false
+                    description: Makes every run count the rows, and delete none.
+                    type: boolean
+                  filter:
+                    description: An SQL condition that a row must also meet to be
+                      deleted.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  maxPercent:
+                    default: 50
+                    description: A run that would delete more than this share of the
+                      rows is refused.
+                    maximum: 100.0
+                    minimum: 1.0
+                    type: integer
+                  olderThan:
+                    description: Rows whose column lies further back than this are
+                      deleted.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 1h30m or 7d
+                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                  schedule:
+                    description: 'When to run, as in a CronJob: five cron fields,
+                      or a macro such as @daily. With neither this nor when, the section
+                      serves only MaintenanceRuns made by people.'
+                    maxLength: 256
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be five cron fields such as '17 * * * *', or a
+                        macro such as @daily; a time zone goes in spec.timeZone
+                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                  when:
+                    description: Also runs when the table reaches any of these thresholds,
+                      and there is something to do.
+                    properties:
+                      deletedRowsPercent:
+                        description: This share of the head's stored rows is deleted.
+                        maximum: 100.0
+                        minimum: 1.0
+                        type: integer
+                      minInterval:
+                        default: 5m
+                        description: How long after the operation's last run a threshold
+                          may start another.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 1h30m or 7d
+                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      smallFragments:
+                        description: The head has this many small fragments, as status.inspection
+                          counts them.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      unindexedRows:
+                        description: An index lacks this many rows.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                      versions:
+                        description: The main branch has this many versions.
+                        maximum: 2.147483647E9
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: needs at least one of versions, smallFragments, deletedRowsPercent
+                        and unindexedRows
+                      rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
+                        || has(self.unindexedRows)
+                required:
+                - column
+                - olderThan
+                type: object
               suspend:
                 default: false
-                description: Stops the schedules. Runs under way, and runs made by
-                  people, go on.
+                description: Stops schedules and triggers. Runs under way, and runs
+                  made by people, go on.
                 type: boolean
               timeZone:
                 default: UTC

@@ -74,8 +74,18 @@ spec:
                   type: string
                 maxItems: 64
                 type: array
+              autoCleanup:
+                default: Warn
+                description: What to do if writers run Lance's own auto-cleanup. Warn
+                  sets the condition RivalCleaner. Disable also removes the lance.auto_cleanup.*
+                  keys from the table's config.
+                enum:
+                - Disable
+                - Warn
+                type: string
               leaseNamespaces:
-                description: Other namespaces whose ReaderLeases may lease this table.
+                description: Other namespaces whose ReaderLeases may lease this table,
+                  and whose shallow clones of it get a pin.
                 items:
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                   type: string
@@ -127,8 +137,8 @@ spec:
                 type: object
               suspend:
                 default: false
-                description: Stops the schedules. Leases, and runs made by people,
-                  go on.
+                description: Stops schedules and triggers. Leases, and runs made by
+                  people, go on.
                 type: boolean
               tagLeasedVersions:
                 default: true
@@ -189,6 +199,36 @@ spec:
                     description: When a run that was not dry last succeeded.
                     format: date-time
                     type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
                   nextRunTime:
                     description: When the next run is due. Absent while suspended
                       or not Ready.
@@ -235,6 +275,36 @@ spec:
                     description: When a run that was not dry last succeeded.
                     format: date-time
                     type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
                   nextRunTime:
                     description: When the next run is due. Absent while suspended
                       or not Ready.
@@ -252,7 +322,11 @@ spec:
               conditions:
                 description: 'Ready: the table can be read and its policy applied.
                   Maintained: no operation''s latest run has failed. RivalCleaner:
-                  Lance''s own auto-cleanup is on.'
+                  Lance''s own auto-cleanup is on. Maintainable: neither a quarantine
+                  nor the engine''s limits stop what the policy asks for. VersionChurn:
+                  a writer makes many tiny commits. CursorsCurrent: no cursor is invalid
+                  or near maxLag. SourcePinned: the tables that this shallow clone
+                  reads from keep what it needs.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -282,9 +356,240 @@ spec:
                   - type
                   type: object
                 type: array
+              cursors:
+                description: 'The cursors under the policy''s prefix: the 100 that
+                  are furthest behind.'
+                items:
+                  properties:
+                    behindSince:
+                      description: Since when a change has waited for the consumer,
+                        from which maxLag counts. Absent if none does.
+                      format: date-time
+                      type: string
+                    key:
+                      description: The cursor's key in the table's metadata.
+                      type: string
+                    lagVersions:
+                      description: How many versions the head is ahead of it.
+                      type: integer
+                    version:
+                      description: The version that it names.
+                      type: integer
+                  required:
+                  - key
+                  type: object
+                type: array
+              disableAutoCleanup:
+                description: The last removal of Lance's auto-cleanup settings.
+                properties:
+                  failure:
+                    description: Why the last run failed, if it did.
+                    properties:
+                      message:
+                        description: The cause and its cure, for people.
+                        type: string
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                      time:
+                        description: When the operator saw it.
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    - time
+                    type: object
+                  lastRun:
+                    description: The MaintenanceRun that last succeeded or failed.
+                    type: string
+                  lastRunTime:
+                    description: When it did.
+                    format: date-time
+                    type: string
+                  lastSuccessTime:
+                    description: When a run that was not dry last succeeded.
+                    format: date-time
+                    type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
+                  nextRunTime:
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The schedule in force, with its time zone.
+                    type: string
+                  scheduledThrough:
+                    description: Every slot of the schedule up to this time has been
+                      dealt with.
+                    format: date-time
+                    type: string
+                type: object
               fragmentCount:
                 description: How many fragments the head has.
                 type: integer
+              indexing:
+                description: The last and the next indexing.
+                properties:
+                  failure:
+                    description: Why the last run failed, if it did.
+                    properties:
+                      message:
+                        description: The cause and its cure, for people.
+                        type: string
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                      time:
+                        description: When the operator saw it.
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    - time
+                    type: object
+                  lastRun:
+                    description: The MaintenanceRun that last succeeded or failed.
+                    type: string
+                  lastRunTime:
+                    description: When it did.
+                    format: date-time
+                    type: string
+                  lastSuccessTime:
+                    description: When a run that was not dry last succeeded.
+                    format: date-time
+                    type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
+                  nextRunTime:
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The schedule in force, with its time zone.
+                    type: string
+                  scheduledThrough:
+                    description: Every slot of the schedule up to this time has been
+                      dealt with.
+                    format: date-time
+                    type: string
+                type: object
+              inspection:
+                description: How the head is laid out, how the table is written, and
+                  advice.
+                properties:
+                  advice:
+                    description: What would make the table faster, for people to read.
+                    items:
+                      type: string
+                    type: array
+                  commitsPerHour:
+                    additionalProperties:
+                      type: integer
+                    description: By operation, in the hour that ends with the latest
+                      commit. Large counts are scaled up from a sample.
+                    type: object
+                  deletedRows:
+                    description: How many rows are deleted, and still stored.
+                    type: integer
+                  fragmentsBySize:
+                    description: The fragments by their number of rows, smallest first.
+                    items:
+                      properties:
+                        fragments:
+                          description: How many there are.
+                          type: integer
+                        rowsBelow:
+                          description: A power of ten. These fragments have fewer
+                            rows, but at least a tenth as many.
+                          type: integer
+                      type: object
+                    type: array
+                  indexes:
+                    description: What each index covers.
+                    items:
+                      properties:
+                        indexedRows:
+                          description: The rows that it covers.
+                          type: integer
+                        name:
+                          description: The index's name.
+                          type: string
+                        segments:
+                          description: How many parts a query must search.
+                          type: integer
+                        unindexedRows:
+                          description: The rows that a query must scan.
+                          type: integer
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  smallFragments:
+                    description: How many fragments hold at most half of what compaction
+                      aims for.
+                    type: integer
+                type: object
               latestVersion:
                 description: The head of the main branch.
                 type: integer
@@ -295,9 +600,237 @@ spec:
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 type: integer
+              promotion:
+                description: The last and the next promotion.
+                properties:
+                  failure:
+                    description: Why the last run failed, if it did.
+                    properties:
+                      message:
+                        description: The cause and its cure, for people.
+                        type: string
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                      time:
+                        description: When the operator saw it.
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    - time
+                    type: object
+                  lastRun:
+                    description: The MaintenanceRun that last succeeded or failed.
+                    type: string
+                  lastRunTime:
+                    description: When it did.
+                    format: date-time
+                    type: string
+                  lastSuccessTime:
+                    description: When a run that was not dry last succeeded.
+                    format: date-time
+                    type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
+                  nextRunTime:
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The schedule in force, with its time zone.
+                    type: string
+                  scheduledThrough:
+                    description: Every slot of the schedule up to this time has been
+                      dealt with.
+                    format: date-time
+                    type: string
+                type: object
+              restore:
+                description: The last restore.
+                properties:
+                  failure:
+                    description: Why the last run failed, if it did.
+                    properties:
+                      message:
+                        description: The cause and its cure, for people.
+                        type: string
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                      time:
+                        description: When the operator saw it.
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    - time
+                    type: object
+                  lastRun:
+                    description: The MaintenanceRun that last succeeded or failed.
+                    type: string
+                  lastRunTime:
+                    description: When it did.
+                    format: date-time
+                    type: string
+                  lastSuccessTime:
+                    description: When a run that was not dry last succeeded.
+                    format: date-time
+                    type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
+                  nextRunTime:
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The schedule in force, with its time zone.
+                    type: string
+                  scheduledThrough:
+                    description: Every slot of the schedule up to this time has been
+                      dealt with.
+                    format: date-time
+                    type: string
+                type: object
               rowCount:
                 description: How many rows the head has, without deleted ones.
                 type: integer
+              rowExpiry:
+                description: The last and the next row expiry.
+                properties:
+                  failure:
+                    description: Why the last run failed, if it did.
+                    properties:
+                      message:
+                        description: The cause and its cure, for people.
+                        type: string
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                      time:
+                        description: When the operator saw it.
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    - time
+                    type: object
+                  lastRun:
+                    description: The MaintenanceRun that last succeeded or failed.
+                    type: string
+                  lastRunTime:
+                    description: When it did.
+                    format: date-time
+                    type: string
+                  lastSuccessTime:
+                    description: When a run that was not dry last succeeded.
+                    format: date-time
+                    type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
+                  nextRunTime:
+                    description: When the next run is due. Absent while suspended
+                      or not Ready.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The schedule in force, with its time zone.
+                    type: string
+                  scheduledThrough:
+                    description: Every slot of the schedule up to this time has been
+                      dealt with.
+                    format: date-time
+                    type: string
+                type: object
               verify:
                 description: The last verification.
                 properties:
@@ -330,6 +863,36 @@ spec:
                     description: When a run that was not dry last succeeded.
                     format: date-time
                     type: string
+                  lastTrigger:
+                    description: The last run that the table's state called for.
+                    properties:
+                      cause:
+                        description: The threshold that was reached, for people.
+                        type: string
+                      failures:
+                        description: How many runs in a row had failed before it.
+                        type: integer
+                      run:
+                        description: The MaintenanceRun.
+                        type: string
+                      settings:
+                        description: An opaque digest of the table's and the policy's
+                          settings then.
+                        type: string
+                      time:
+                        description: When it was made.
+                        format: date-time
+                        type: string
+                      work:
+                        description: An opaque digest of the work that there was.
+                        type: string
+                    required:
+                    - cause
+                    - run
+                    - settings
+                    - time
+                    - work
+                    type: object
                   nextRunTime:
                     description: When the next run is due. Absent while suspended
                       or not Ready.

@@ -24,6 +24,9 @@ public final class Api {
   /** On a worker's Job and pod: the UID of the MaintenanceRun. */
   public static final String RUN_LABEL = GROUP + "/run-uid";
 
+  /** On a MaintenanceRun made by a trigger: that {@link Trigger}, in JSON. */
+  public static final String TRIGGER_ANNOTATION = GROUP + "/trigger";
+
   /** On a MaintenanceRun made by a schedule: the time it was due. */
   public static final String SLOT_ANNOTATION = GROUP + "/slot";
 

@@ -14,6 +14,7 @@ public record CleanupSpec(
         @ValidationRule(value = Schemas.SCHEDULE_RULE, message = Schemas.SCHEDULE_MESSAGE)
         @JsonPropertyDescription(Schemas.SCHEDULE)
         @Nullable String schedule,
+    @JsonPropertyDescription(Schemas.WHEN) @Nullable Thresholds when,
     @Default("{\"within\": \"7d\", \"last\": 1}")
         @JsonPropertyDescription(
             "A version stays if any of these rules holds. Heads and leased or tagged versions always stay.")
@@ -42,7 +43,8 @@ public record CleanupSpec(
     @Default("false")
         @JsonPropertyDescription(
             "Needed for keep.within under 10m, orphanAge under 1d or settle under 5s.")
-        boolean allowUnsafe) {
+        boolean allowUnsafe)
+    implements Section {
 
   /** The keep rules. They add up. */
   public record Keep(

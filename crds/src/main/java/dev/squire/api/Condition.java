@@ -19,6 +19,10 @@ public record Condition(
   public static final String SUCCEEDED = "Succeeded";
   public static final String MAINTAINED = "Maintained";
   public static final String RIVAL_CLEANER = "RivalCleaner";
+  public static final String MAINTAINABLE = "Maintainable";
+  public static final String VERSION_CHURN = "VersionChurn";
+  public static final String CURSORS_CURRENT = "CursorsCurrent";
+  public static final String SOURCE_PINNED = "SourcePinned";
 
   public static final String TRUE = "True";
   public static final String FALSE = "False";

@@ -3,9 +3,17 @@ package dev.squire.api;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Why an attempt at a run failed. */
 public record Failure(
     @Required @JsonPropertyDescription("The cause, as one word for programs.") String reason,
     @Required @JsonPropertyDescription("The cause and its cure, for people.") String message,
-    @Required @JsonPropertyDescription("When the operator saw it.") Instant time) {}
+    @Required @JsonPropertyDescription("When the operator saw it.") Instant time) {
+
+  /** Empty for a reason that another release wrote. */
+  public Optional<Reason> knownReason() {
+    return Stream.of(Reason.values()).filter(known -> known.toString().equals(reason)).findFirst();
+  }
+}

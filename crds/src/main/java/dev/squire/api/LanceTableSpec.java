@@ -2,6 +2,7 @@ package dev.squire.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -29,7 +30,8 @@ public record LanceTableSpec(
         @Nullable LocalRef policyRef,
     @Default("{}") @JsonPropertyDescription("How to reach an s3:// table.") Storage storage,
     @Size(max = 256)
-        @JsonPropertyDescription("Other namespaces whose ReaderLeases may lease this table.")
+        @JsonPropertyDescription(
+            "Other namespaces whose ReaderLeases may lease this table, and whose shallow clones of it get a pin.")
         List<@Pattern(Schemas.NAMESPACE) String> leaseNamespaces,
     @Default("true")
         @JsonPropertyDescription(
@@ -39,13 +41,26 @@ public record LanceTableSpec(
         @JsonPropertyDescription(
             "Parts of the table format that Squire does not know, and that you have checked refer to no files, such as Manifest.25 or flag.16. A refused run names them.")
         List<@Pattern("^[A-Za-z][A-Za-z0-9_.]*\\.[0-9]+$") String> acceptUnclassified,
+    @Default("Warn")
+        @JsonPropertyDescription(
+            "What to do if writers run Lance's own auto-cleanup. Warn sets the condition RivalCleaner. Disable also removes the lance.auto_cleanup.* keys from the table's config.")
+        AutoCleanup autoCleanup,
     @Default("false")
-        @JsonPropertyDescription("Stops the schedules. Leases, and runs made by people, go on.")
+        @JsonPropertyDescription(
+            "Stops schedules and triggers. Leases, and runs made by people, go on.")
         boolean suspend) {
 
   public LanceTableSpec {
     leaseNamespaces = requireNonNullElse(leaseNamespaces, List.of());
     acceptUnclassified = requireNonNullElse(acceptUnclassified, List.of());
+  }
+
+  /** What to do about Lance's own auto-cleanup. */
+  public enum AutoCleanup {
+    @JsonProperty("Warn")
+    WARN,
+    @JsonProperty("Disable")
+    DISABLE
   }
 
   /** How to reach an S3 table. */

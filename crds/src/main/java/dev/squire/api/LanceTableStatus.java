@@ -19,18 +19,33 @@ public record LanceTableStatus(
     @JsonPropertyDescription(
             "An opaque digest of where the table is. LanceTables for the same table have the same.")
         @Nullable String location,
+    @JsonPropertyDescription("How the head is laid out, how the table is written, and advice.")
+        @Nullable InspectionStatus inspection,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonPropertyDescription(
+            "The cursors under the policy's prefix: the 100 that are furthest behind.")
+        List<CursorStatus> cursors,
     @JsonPropertyDescription("The last and the next cleanup.") @Nullable OperationStatus cleanup,
     @JsonPropertyDescription("The last and the next compaction.")
         @Nullable OperationStatus compaction,
+    @JsonPropertyDescription("The last and the next indexing.") @Nullable OperationStatus indexing,
+    @JsonPropertyDescription("The last and the next row expiry.")
+        @Nullable OperationStatus rowExpiry,
+    @JsonPropertyDescription("The last and the next promotion.")
+        @Nullable OperationStatus promotion,
     @JsonPropertyDescription("The last verification.") @Nullable OperationStatus verify,
+    @JsonPropertyDescription("The last restore.") @Nullable OperationStatus restore,
+    @JsonPropertyDescription("The last removal of Lance's auto-cleanup settings.")
+        @Nullable OperationStatus disableAutoCleanup,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonPropertyDescription(
-            "Ready: the table can be read and its policy applied. Maintained: no operation's latest run has failed. RivalCleaner: Lance's own auto-cleanup is on.")
+            "Ready: the table can be read and its policy applied. Maintained: no operation's latest run has failed. RivalCleaner: Lance's own auto-cleanup is on. Maintainable: neither a quarantine nor the engine's limits stop what the policy asks for. VersionChurn: a writer makes many tiny commits. CursorsCurrent: no cursor is invalid or near maxLag. SourcePinned: the tables that this shallow clone reads from keep what it needs.")
         List<Condition> conditions)
     implements Status {
 
   public LanceTableStatus {
     conditions = requireNonNullElse(conditions, List.of());
+    cursors = requireNonNullElse(cursors, List.of());
   }
 
   public OperationStatus of(Operation operation) {
@@ -38,7 +53,12 @@ public record LanceTableStatus(
         switch (operation) {
           case CLEANUP -> cleanup;
           case COMPACTION -> compaction;
+          case INDEXING -> indexing;
+          case ROW_EXPIRY -> rowExpiry;
+          case PROMOTION -> promotion;
           case VERIFY -> verify;
+          case RESTORE -> restore;
+          case DISABLE_AUTO_CLEANUP -> disableAutoCleanup;
         };
     return requireNonNullElse(status, OperationStatus.NONE);
   }

@@ -3,11 +3,13 @@ package dev.squire.api;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record MaintenanceRunStatus(
     @JsonPropertyDescription(Schemas.OBSERVED_GENERATION) long observedGeneration,
     @JsonPropertyDescription(
-            "The latest attempt. A run gets another when its worker dies or cannot start.")
+            "The latest attempt. A run gets another when its worker dies or cannot start, and none if it needs no worker.")
         @Nullable Attempt attempt,
     @JsonPropertyDescription("When the first attempt started.") @Nullable Instant startTime,
     @JsonPropertyDescription("When the run succeeded, or failed for good.")
@@ -44,9 +46,26 @@ public record MaintenanceRunStatus(
     return Optional.ofNullable(attempt).filter(Attempt::active);
   }
 
-  /** One launch of a worker. */
+  /** The parts of a compaction that several pods share, in their order. */
+  public enum Stage {
+    @JsonProperty("Plan")
+    PLAN,
+    @JsonProperty("Execute")
+    EXECUTE,
+    @JsonProperty("Commit")
+    COMMIT;
+
+    /** The stage in names and flags. */
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** One launch of a worker, or one for each stage. */
   public record Attempt(
       @Required @JsonPropertyDescription("Counts from 1.") int number,
+      @JsonPropertyDescription("How far a compaction on several pods has come.")
+          @Nullable Stage stage,
       @Required @JsonPropertyDescription("When the worker was launched.") Instant startTime,
       @Required @JsonPropertyDescription("When the worker is stopped if it has not ended.")
           Instant deadline,
@@ -54,7 +73,7 @@ public record MaintenanceRunStatus(
       @JsonPropertyDescription("Whether the worker may still be running.") boolean active) {
 
     public Attempt ended() {
-      return new Attempt(number, startTime, deadline, dryRun, false);
+      return new Attempt(number, stage, startTime, deadline, dryRun, false);
     }
   }
 }

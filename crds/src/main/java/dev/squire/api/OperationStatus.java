@@ -12,6 +12,8 @@ public record OperationStatus(
         @Nullable Instant scheduledThrough,
     @JsonPropertyDescription("When the next run is due. Absent while suspended or not Ready.")
         @Nullable Instant nextRunTime,
+    @JsonPropertyDescription("The last run that the table's state called for.")
+        @Nullable Trigger lastTrigger,
     @JsonPropertyDescription("The MaintenanceRun that last succeeded or failed.")
         @Nullable String lastRun,
     @JsonPropertyDescription("When it did.") @Nullable Instant lastRunTime,
@@ -20,5 +22,11 @@ public record OperationStatus(
     @JsonPropertyDescription("Why the last run failed, if it did.") @Nullable Failure failure) {
 
   public static final OperationStatus NONE =
-      new OperationStatus(null, null, null, null, null, null, null);
+      new OperationStatus(null, null, null, null, null, null, null, null);
+
+  /** The same record of the past, at another place in a schedule. */
+  public OperationStatus scheduled(String schedule, Instant through, @Nullable Instant next) {
+    return new OperationStatus(
+        schedule, through, next, lastTrigger, lastRun, lastRunTime, lastSuccessTime, failure);
+  }
 }

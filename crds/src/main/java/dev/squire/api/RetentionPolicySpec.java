@@ -5,6 +5,7 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Size;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One section for each operation. An operation without a section does not run. */
@@ -16,17 +17,40 @@ public record RetentionPolicySpec(
         String timeZone,
     @Default("false")
         @JsonPropertyDescription(
-            "Stops the schedules. Runs under way, and runs made by people, go on.")
+            "Stops schedules and triggers. Runs under way, and runs made by people, go on.")
         boolean suspend,
     @Default("3")
         @Min(0)
         @Max(100)
         @JsonPropertyDescription(
-            "How many finished scheduled runs to keep, for each table and operation.")
+            "How many finished runs of its own the operator keeps, for each table and operation.")
         int historyLimit,
     @JsonPropertyDescription("Removes old versions, and the files that only they need.")
         @Nullable CleanupSpec cleanup,
     @JsonPropertyDescription("Rewrites small fragments into large ones.")
         @Nullable CompactionSpec compaction,
+    @JsonPropertyDescription("Brings new rows into the indexes that the table has.")
+        @Nullable IndexingSpec indexing,
+    @JsonPropertyDescription("Deletes rows that have reached an age.")
+        @Nullable RowExpirySpec rowExpiry,
+    @JsonPropertyDescription(
+            "Copies transaction properties named __table_metadata__.KEY into the table's metadata. While this section exists, cleanup keeps the versions that await it.")
+        @Nullable PromotionSpec promotion,
+    @JsonPropertyDescription("Makes cleanup keep the versions that consumers have yet to read.")
+        @Nullable CursorsSpec cursors,
     @JsonPropertyDescription("How the workers of this policy's runs are run.")
-        @Nullable WorkerSpec worker) {}
+        @Nullable WorkerSpec worker) {
+
+  /** Empty if it is absent, or the operation has none. */
+  public Optional<Section> section(Operation operation) {
+    return Optional.ofNullable(
+        switch (operation) {
+          case CLEANUP -> cleanup;
+          case COMPACTION -> compaction;
+          case INDEXING -> indexing;
+          case ROW_EXPIRY -> rowExpiry;
+          case PROMOTION -> promotion;
+          case VERIFY, RESTORE, DISABLE_AUTO_CLEANUP -> null;
+        });
+  }
+}

@@ -19,7 +19,12 @@ final class Schemas {
           + " a time zone goes in spec.timeZone";
   static final String SCHEDULE =
       "When to run, as in a CronJob: five cron fields, or a macro such as @daily."
-          + " Without it, this section serves only MaintenanceRuns made by people.";
+          + " With neither this nor when, the section serves only MaintenanceRuns made by people.";
+  static final String WHEN =
+      "Also runs when the table reaches any of these thresholds, and there is something to do.";
+
+  /** The largest number that JSON carries exactly. */
+  static final long LARGEST_VERSION = (1L << 53) - 1;
 
   /** RFC 3339. The date-time format alone lets through offsets that do not exist. */
   static final String TIME =

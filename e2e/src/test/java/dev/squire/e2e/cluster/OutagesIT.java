@@ -71,20 +71,27 @@ class OutagesIT {
   }
 
   @ConcurrentTest
-  void aSlotRunsOnceAcrossRestartsAndItsWorkerIsFoundAgain() {
-    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly', settle: 20s}");
+  void aSlotAndATriggerRunOnceAcrossRestartsAndAWorkerIsFoundAgain() {
+    data.append(1000, 1);
+    // With this budget the threshold stays reached, and the work stays undone.
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "cleanup: {schedule: '@yearly', settle: 20s}, compaction: {maxBytesPerRun: 1, when: {smallFragments: 2, minInterval: 0s}}");
+    tenant.await(LanceTable.class, "t", Reason.BUDGET_TOO_SMALL);
     Schedules.rewind(tenant);
     String uid = Schedules.awaitSettling(tenant, Schedules.thisYearsRun()).getMetadata().getUid();
 
     operator.crash();
     Schedules.rewind(tenant); // As if the crash had come between making the run and recording that.
+    tenant.editStatus(LanceTable.class, "t", "compaction: null");
     operator.start();
 
     MaintenanceRun run =
         tenant.await(MaintenanceRun.class, Schedules.thisYearsRun(), Reason.COMPLETED);
     assertThat(run.getMetadata().getUid()).isEqualTo(uid);
     assertThat(run.getStatus().attempt().number()).isEqualTo(1);
-    assertThat(run.getStatus().result().get("versionsRemoved").asInt()).isEqualTo(2);
+    assertThat(run.getStatus().result().get("versionsRemoved").asInt()).isEqualTo(3);
     eventually()
         .until(
             () ->
@@ -95,8 +102,10 @@ class OutagesIT {
                     .nextRunTime()
                     .isAfter(Instant.now()));
 
+    assertThat(tenant.list(MaintenanceRun.class)).hasSize(2);
+
     operator.crash();
-    tenant.resource(MaintenanceRun.class, Schedules.thisYearsRun()).delete();
+    tenant.kubectl("delete", "maintenanceruns", "--all").succeeded();
     operator.start();
     throughout(
         Duration.ofSeconds(5), () -> assertThat(tenant.list(MaintenanceRun.class)).isEmpty());

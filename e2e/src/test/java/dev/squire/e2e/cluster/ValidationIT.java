@@ -48,6 +48,13 @@ class ValidationIT {
       RetentionPolicy | cleanup: {schedule: 'TZ=UTC 0 2 * * *'}                          | spec.timeZone
       RetentionPolicy | cleanup: {keep: {within: 7 days}}                                | such as 90s
       RetentionPolicy | cleanup: {keep: {last: 99999999999}}                             | keep.last
+      RetentionPolicy | indexing: {when: {minInterval: 1h}}                              | at least one of versions
+      RetentionPolicy | compaction: {maxBytesPerRun: 20GB}                               | such as 500Mi
+      RetentionPolicy | compaction: {maxBytesPerRun: 0}                                  | such as 500Mi
+      RetentionPolicy | rowExpiry: {olderThan: 30d}                                      | column: Required
+      MaintenanceRun  | tableRef: {name: t}, operation: Restore                          | needs spec.restore
+      MaintenanceRun  | tableRef: {name: t}, operation: Restore, restore: {version: 1}   | expectedHead: Required
+      MaintenanceRun  | tableRef: {name: t}, operation: Restore, restore: {expectedHead: 2} | exactly one of version
       ReaderLease     | tableRef: {name: t}, version: 1, tag: prod                       | at most one of version
       ReaderLease     | tableRef: {name: t}, version: 0                                  | spec.version
       ReaderLease     | tableRef: {name: t}, asOf: yesterday                             | spec.asOf

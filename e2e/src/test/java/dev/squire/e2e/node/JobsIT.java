@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.squire.api.Api;
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
 import dev.squire.e2e.cluster.Cluster;
 import dev.squire.e2e.cluster.ConcurrentTest;
+import dev.squire.e2e.cluster.Gate;
 import dev.squire.e2e.cluster.Schedules;
 import dev.squire.e2e.cluster.Tables;
 import dev.squire.e2e.cluster.Tenant;
@@ -30,6 +32,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -99,6 +102,48 @@ class JobsIT {
     tenant.run("Cleanup");
     assertThat(data.place().versions()).containsExactly(data.version());
     assertThat(data.read()).isEqualTo(head);
+  }
+
+  @ConcurrentTest
+  void threePodsCompactOneTableAndOneOfThemIsKilled() {
+    LanceData large = Lance.V13.create(Place.onMinio(), 10);
+    IntStream.range(1, 18).forEach(fragment -> large.append(10 * fragment, 10));
+    large.index("BTREE").delete("id % 10 = 0");
+    List<String> rows = large.read();
+    List<String> answers = large.query();
+    Tenant tenant = Installation.CLUSTER.newTenant();
+    try (Gate gate = new Gate()) {
+      tenant.secret(Relay.secret(gate.endpoint()));
+      tenant.maintainedTable(large.place(), "compaction: {targetRowsPerFragment: 30, workers: 3}");
+
+      String run = tenant.start("Compaction");
+      eventually().until(() -> gate.held() >= 3 && runningPods(tenant).size() == 3);
+      tenant.kubectl("delete", "pod", runningPods(tenant).get(0), "--grace-period=1").succeeded();
+      gate.open();
+
+      MaintenanceRunStatus status =
+          tenant.await(MaintenanceRun.class, run, Reason.COMPLETED).getStatus();
+      assertThat(status.attempt().number()).isEqualTo(1);
+      assertThat(status.result().get("tasksUnfinished").asInt(-1)).isZero();
+      assertThat(status.result().get("fragmentsRemoved").asInt()).isEqualTo(18);
+      assertThat(tenant.list(Job.class))
+          .extracting(
+              job -> job.getStatus().getCompletedIndexes() + " " + job.getStatus().getFailed())
+          .contains("0-2 1");
+      eventually().until(() -> tenant.get(LanceTable.class, "t").getStatus().fragmentCount() == 6);
+      assertThat(large.read()).isEqualTo(rows);
+      assertThat(large.query()).isEqualTo(answers);
+
+      tenant.run("Compaction");
+      assertThat(tenant.list(Job.class)).as("none for the run with nothing to do").hasSize(3);
+    }
+  }
+
+  private static List<String> runningPods(Tenant tenant) {
+    return tenant.list(Pod.class).stream()
+        .filter(pod -> pod.getStatus().getPhase().equals("Running"))
+        .map(pod -> pod.getMetadata().getName())
+        .toList();
   }
 
   @ConcurrentTest

@@ -28,14 +28,16 @@ import javax.net.ssl.SSLContext;
  */
 final class Relay {
   private static final String PASSWORD = "relay-test";
-  private static Relay shared;
+  private static final Map<URI, Relay> BY_UPSTREAM = new HashMap<>();
 
   private final String host =
       requireNonNull(System.getenv("SQUIRE_TEST_HOST"), "Run these tests with dev/test-node");
   private final Path keys = Tools.scratch("relay");
+  private final URI upstream;
   private final ServerSocket listener;
 
-  private Relay() throws IOException, GeneralSecurityException {
+  private Relay(URI upstream) throws IOException, GeneralSecurityException {
+    this.upstream = upstream;
     openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=authority -keyout ca.key -out ca.crt");
     openssl(
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=store -CA ca.crt -CAkey ca.key -keyout tls.key -out tls.crt -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:"
@@ -53,11 +55,17 @@ final class Relay {
   }
 
   /** The contents of a Secret for the tests' bucket, with the newlines that editors leave. */
-  static synchronized Map<String, String> secret() {
+  static Map<String, String> secret() {
+    return secret(Minio.get().endpoint());
+  }
+
+  /** The same, by way of something that stands in front of MinIO. */
+  static synchronized Map<String, String> secret(URI upstream) {
     try {
-      if (shared == null) {
-        shared = new Relay();
+      if (!BY_UPSTREAM.containsKey(upstream)) {
+        BY_UPSTREAM.put(upstream, new Relay(upstream));
       }
+      Relay shared = BY_UPSTREAM.get(upstream);
       Map<String, String> secret = new HashMap<>(Minio.get().variables());
       secret.put(
           "AWS_ENDPOINT_URL", "https://" + shared.host + ":" + shared.listener.getLocalPort());
@@ -70,11 +78,10 @@ final class Relay {
   }
 
   private void accept() {
-    URI minio = Minio.get().endpoint();
     try {
       while (true) {
         Socket pod = listener.accept();
-        Socket store = new Socket(minio.getHost(), minio.getPort());
+        Socket store = new Socket(upstream.getHost(), upstream.getPort());
         inBackground(() -> pump(pod, store));
         inBackground(() -> pump(store, pod));
       }

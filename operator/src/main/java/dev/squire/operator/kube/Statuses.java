@@ -24,7 +24,14 @@ public final class Statuses {
 
   /** Reasons that are no news. */
   private static final Set<Reason> QUIET =
-      Set.of(Reason.PENDING, Reason.QUEUED, Reason.AUTO_CLEANUP_OFF, Reason.NO_FAILURES);
+      Set.of(
+          Reason.PENDING,
+          Reason.QUEUED,
+          Reason.AUTO_CLEANUP_OFF,
+          Reason.NO_FAILURES,
+          Reason.SUPPORTED,
+          Reason.NO_BURST,
+          Reason.WITHIN_LAG);
 
   private final Events events;
 

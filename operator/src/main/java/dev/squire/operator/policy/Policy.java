@@ -1,16 +1,26 @@
 package dev.squire.operator.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.squire.api.CleanupSpec;
+import dev.squire.api.CompactionSpec;
+import dev.squire.api.CursorsSpec;
 import dev.squire.api.LanceTable;
 import dev.squire.api.Operation;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
 import dev.squire.api.RetentionPolicySpec;
+import dev.squire.api.Section;
+import dev.squire.api.Thresholds;
 import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.cursor.CursorPolicy;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.schedule.Schedule;
 import dev.squire.retention.KeepPolicy;
 import dev.squire.time.Durations;
+import dev.squire.upkeep.CompactionLimits;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -25,22 +35,33 @@ import org.jspecify.annotations.Nullable;
 /** A RetentionPolicy that has been checked. */
 public final class Policy {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofHours(6);
+  public static final CompactionLimits DEFAULT_LIMITS =
+      new CompactionLimits(CompactionLimits.DEFAULT_TARGET_ROWS, CompactionLimits.NO_BUDGET);
+
+  private static final BigDecimal MOST_BYTES = BigDecimal.valueOf(Long.MAX_VALUE);
 
   private final RetentionPolicySpec spec;
+  private final String revision;
   private final Map<Operation, Schedule> schedules = new EnumMap<>(Operation.class);
+  private final Map<Operation, Duration> minIntervals = new EnumMap<>(Operation.class);
+  private final @Nullable CleanupPolicy cleanup;
+  private final CompactionLimits compaction;
+  private final @Nullable CursorPolicy cursors;
   private final Duration timeout;
 
-  private Policy(RetentionPolicySpec spec) {
-    this.spec = spec;
+  private Policy(RetentionPolicy resource) {
+    this.spec = resource.getSpec();
+    this.revision = resource.getMetadata().getUid() + " " + resource.getMetadata().getGeneration();
     ZoneId zone = zone(spec.timeZone());
-    CleanupSpec cleanup = spec.cleanup();
-    if (cleanup != null) {
-      schedule(Operation.CLEANUP, cleanup.schedule(), zone);
-      check(cleanup, zone);
+    for (Operation operation : Operation.values()) {
+      spec.section(operation).ifPresent(section -> readTiming(operation, section, zone));
     }
-    if (spec.compaction() != null) {
-      schedule(Operation.COMPACTION, spec.compaction().schedule(), zone);
+    this.cleanup = spec.cleanup() == null ? null : rules(spec.cleanup(), zone);
+    this.compaction = spec.compaction() == null ? DEFAULT_LIMITS : limits(spec.compaction());
+    if (spec.rowExpiry() != null) {
+      duration("rowExpiry.olderThan", spec.rowExpiry().olderThan());
     }
+    this.cursors = spec.cursors() == null ? null : rules(spec.cursors());
     String limit = spec.worker() == null ? null : spec.worker().timeout();
     this.timeout = limit == null ? DEFAULT_TIMEOUT : duration("worker.timeout", limit);
     if (timeout.compareTo(Duration.ofSeconds(1)) < 0) {
@@ -54,7 +75,7 @@ public final class Policy {
    */
   public static Policy of(RetentionPolicy policy) {
     try {
-      return new Policy(policy.getSpec());
+      return new Policy(policy);
     } catch (IllegalArgumentException e) {
       throw new Problem(
           Reason.INVALID_POLICY,
@@ -89,27 +110,47 @@ public final class Policy {
     return spec;
   }
 
-  /** Whether the operation has its section, or needs none. */
-  public boolean allows(Operation operation) {
-    return switch (operation) {
-      case CLEANUP -> spec.cleanup() != null;
-      case COMPACTION -> spec.compaction() != null;
-      case VERIFY -> true;
-    };
+  /** Changes with every edit. */
+  public String revision() {
+    return revision;
   }
 
   public Optional<Schedule> schedule(Operation operation) {
     return Optional.ofNullable(schedules.get(operation));
   }
 
+  /** Only for an operation whose section has thresholds. */
+  public Duration minInterval(Operation operation) {
+    return requireNonNull(minIntervals.get(operation));
+  }
+
+  /** Only for a policy that has the section. */
+  public CleanupPolicy cleanup() {
+    return requireNonNull(cleanup);
+  }
+
+  /** The defaults, if the policy lacks the section. */
+  public CompactionLimits compaction() {
+    return compaction;
+  }
+
+  public Optional<CursorPolicy> cursors() {
+    return Optional.ofNullable(cursors);
+  }
+
   public Duration timeout() {
     return timeout;
   }
 
-  private void schedule(Operation operation, @Nullable String line, ZoneId zone) {
+  private void readTiming(Operation operation, Section section, ZoneId zone) {
+    String path = operation.section().orElseThrow();
+    String line = section.schedule();
     if (line != null) {
-      schedules.put(
-          operation, field(operation.label() + ".schedule", () -> Schedule.parse(line, zone)));
+      schedules.put(operation, field(path + ".schedule", () -> Schedule.parse(line, zone)));
+    }
+    Thresholds when = section.when();
+    if (when != null) {
+      minIntervals.put(operation, duration(path + ".when.minInterval", when.minInterval()));
     }
   }
 
@@ -125,7 +166,7 @@ public final class Policy {
   }
 
   /** Applies the checks that the worker will apply, so that they fail here and not at night. */
-  private static void check(CleanupSpec cleanup, ZoneId zone) {
+  private static CleanupPolicy rules(CleanupSpec cleanup, ZoneId zone) {
     CleanupSpec.Keep keep = cleanup.keep();
     KeepPolicy rules =
         new KeepPolicy(
@@ -138,9 +179,34 @@ public final class Policy {
             zone);
     Duration orphanAge = duration("cleanup.orphanAge", cleanup.orphanAge());
     Duration settle = duration("cleanup.settle", cleanup.settle());
-    field(
+    return field(
         "cleanup",
         () -> new CleanupPolicy(rules, orphanAge, settle, cleanup.allowUnsafe(), Set.of()));
+  }
+
+  private static CursorPolicy rules(CursorsSpec cursors) {
+    Duration maxLag =
+        cursors.maxLag() == null ? null : duration("cursors.maxLag", cursors.maxLag());
+    return field("cursors", () -> new CursorPolicy(cursors.prefix(), maxLag));
+  }
+
+  private static CompactionLimits limits(CompactionSpec compaction) {
+    Quantity budget = compaction.maxBytesPerRun();
+    return new CompactionLimits(
+        compaction.targetRowsPerFragment(),
+        budget == null
+            ? CompactionLimits.NO_BUDGET
+            : field("compaction.maxBytesPerRun", () -> bytes(budget)));
+  }
+
+  private static long bytes(Quantity quantity) {
+    BigDecimal bytes = quantity.getNumericalAmount();
+    if (bytes.compareTo(BigDecimal.ONE) < 0) {
+      throw new IllegalArgumentException(
+          "%s is less than a byte. Write an amount such as 20Gi, or leave it out for no limit."
+              .formatted(quantity));
+    }
+    return bytes.min(MOST_BYTES).longValue();
   }
 
   private static Duration duration(String path, String text) {

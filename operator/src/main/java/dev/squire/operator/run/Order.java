@@ -1,38 +1,38 @@
 package dev.squire.operator.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.squire.api.CleanupSpec;
 import dev.squire.api.Condition;
 import dev.squire.api.LanceTable;
 import dev.squire.api.LanceTableStatus;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunSpec;
+import dev.squire.api.MaintenanceRunStatus.Stage;
 import dev.squire.api.Operation;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
+import dev.squire.api.RetentionPolicySpec;
 import dev.squire.api.WorkerSpec;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.policy.Policy;
-import dev.squire.store.TableUri;
+import dev.squire.operator.storage.Destination;
+import dev.squire.operator.worker.Assignment;
+import dev.squire.operator.worker.Launch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a run's table and policy ask of its worker.
  *
- * @param flags the command's flags, each with its value attached so that no value can pass for a
- *     flag
+ * @param policy null only for an operation that needs none
  */
-record Order(
-    LanceTable table,
-    String command,
-    List<String> flags,
-    boolean dryRun,
-    WorkerSpec worker,
-    Duration timeout) {
+record Order(MaintenanceRunSpec run, LanceTable table, @Nullable Policy policy) {
+
   /**
    * @param policies finds a policy of the run's namespace by name
    * @throws Problem naming what the run must wait for
@@ -51,25 +51,26 @@ record Order(
     if (table.isMarkedForDeletion()) {
       throw new Problem(Reason.TABLE_NOT_READY, "The LanceTable is being deleted.");
     }
-    return switch (run.getSpec().operation()) {
-      case CLEANUP -> cleanup(run, table, policy(run, table, policies));
-      case COMPACTION -> compaction(run, table, policy(run, table, policies));
-      case VERIFY -> verify(table, policies);
-    };
+    Operation operation = run.getSpec().operation();
+    return new Order(
+        run.getSpec(),
+        table,
+        operation.section().isPresent()
+            ? requiredPolicy(operation, table, policies)
+            : optionalPolicy(table, policies));
   }
 
-  private static Policy policy(
-      MaintenanceRun run, LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {
-    Operation operation = run.getSpec().operation();
+  private static Policy requiredPolicy(
+      Operation operation, LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {
     Policy policy =
         Policy.of(table, policies)
-            .filter(found -> found.allows(operation))
+            .filter(found -> found.spec().section(operation).isPresent())
             .orElseThrow(
                 () ->
                     new Problem(
                         Reason.NOT_CONFIGURED,
                         "The run takes its settings from the table's policy. Set the LanceTable's spec.policyRef to a RetentionPolicy with a %s section."
-                            .formatted(operation.label())));
+                            .formatted(operation.section().orElseThrow())));
     LanceTableStatus status = table.getStatus();
     if (status.observedGeneration() != table.getMetadata().getGeneration()) {
       throw new Problem(Reason.QUEUED, "Waiting for the operator to look at the table.");
@@ -81,85 +82,64 @@ record Order(
     return policy;
   }
 
-  private static Order cleanup(MaintenanceRun run, LanceTable table, Policy policy) {
-    CleanupSpec cleanup = requireNonNull(policy.spec().cleanup());
-    CleanupSpec.Keep keep = cleanup.keep();
-    List<String> flags =
-        new ArrayList<>(
-            List.of(
-                "--keep-within=" + keep.within(),
-                "--keep-last=" + keep.last(),
-                "--keep-hourly=" + keep.hourly(),
-                "--keep-daily=" + keep.daily(),
-                "--keep-weekly=" + keep.weekly(),
-                "--keep-monthly=" + keep.monthly(),
-                "--time-zone=" + policy.spec().timeZone(),
-                "--orphan-age=" + cleanup.orphanAge(),
-                "--settle=" + cleanup.settle()));
-    if (cleanup.maxRequestsPerSecond() != null) {
-      flags.add("--max-requests-per-second=" + cleanup.maxRequestsPerSecond());
+  /**
+   * Verify and Restore are most wanted when something is wrong, so they wait for neither a Ready
+   * table nor a policy.
+   */
+  private static @Nullable Policy optionalPolicy(
+      LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {
+    try {
+      return Policy.of(table, policies).orElse(null);
+    } catch (Problem reportedOnTheTable) {
+      return null;
     }
-    if (cleanup.allowUnsafe()) {
-      flags.add("--allow-unsafe");
-    }
-    flags.addAll(accepted(table));
-    return of(
-        table, "cleanup", flags, run.getSpec().dryRun() || cleanup.dryRun(), Optional.of(policy));
   }
 
-  private static Order compaction(MaintenanceRun run, LanceTable table, Policy policy) {
-    List<String> flags =
-        new ArrayList<>(
-            List.of(
-                "--target-rows="
-                    + requireNonNull(policy.spec().compaction()).targetRowsPerFragment()));
-    if (!table.getSpec().tagLeasedVersions()) {
-      flags.add("--no-tag");
-    }
-    return of(table, "compact", flags, run.getSpec().dryRun(), Optional.of(policy));
+  boolean dryRun() {
+    return switch (run.operation()) {
+      case CLEANUP -> run.dryRun() || requireNonNull(sections().cleanup()).dryRun();
+      case ROW_EXPIRY -> run.dryRun() || requireNonNull(sections().rowExpiry()).dryRun();
+      case VERIFY -> false;
+      case COMPACTION, INDEXING, PROMOTION, RESTORE, DISABLE_AUTO_CLEANUP -> run.dryRun();
+    };
+  }
+
+  /** How many workers may share the work. */
+  int workers() {
+    return run.operation() == Operation.COMPACTION && !dryRun()
+        ? requireNonNull(sections().compaction()).workers()
+        : 1;
+  }
+
+  WorkerSpec worker() {
+    return requireNonNullElse(policy == null ? null : policy.spec().worker(), WorkerSpec.DEFAULT);
+  }
+
+  Duration timeout() {
+    return policy == null ? Policy.DEFAULT_TIMEOUT : policy.timeout();
   }
 
   /**
-   * It is most wanted when something is wrong, so it waits for neither a Ready table nor a policy.
+   * @param shards how many workers the launch has
    */
-  private static Order verify(
-      LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {
-    Optional<Policy> policy;
-    try {
-      policy = Policy.of(table, policies);
-    } catch (Problem reportedOnTheTable) {
-      policy = Optional.empty();
-    }
-    return of(table, "verify", accepted(table), false, policy);
-  }
-
-  private static List<String> accepted(LanceTable table) {
-    return table.getSpec().acceptUnclassified().stream().map(name -> "--accept=" + name).toList();
-  }
-
-  private static Order of(
-      LanceTable table,
-      String command,
-      List<String> flags,
-      boolean dryRun,
-      Optional<Policy> policy) {
-    return new Order(
-        table,
-        command,
-        flags,
-        dryRun,
-        policy.map(found -> found.spec().worker()).orElse(WorkerSpec.DEFAULT),
-        policy.map(Policy::timeout).orElse(Policy.DEFAULT_TIMEOUT));
-  }
-
-  /** The arguments of {@code squire}. */
-  List<String> arguments(TableUri uri, String workerId) {
-    List<String> arguments =
-        new ArrayList<>(List.of(command, "--run-id=" + workerId, uri.toString(), "-o", "json"));
-    arguments.addAll(flags);
-    if (dryRun) {
+  Assignment assignment(Launch launch, Destination destination, int shards) {
+    List<String> arguments = new ArrayList<>(Commands.of(run, table.getSpec(), policy));
+    arguments.addAll(
+        1, List.of("--run-id=" + launch.id(), destination.uri().toString(), "-o", "json"));
+    if (dryRun()) {
       arguments.add("--dry-run");
     }
-    return arguments;
+    Stage stage = launch.attempt().stage();
+    if (stage != null) {
+      arguments.add("--stage=" + stage.label());
+    }
+    if (launch.isSharded()) {
+      arguments.add("--shards=" + shards);
+    }
+    return new Assignment(arguments, shards, destination, worker());
+  }
+
+  private RetentionPolicySpec sections() {
+    return requireNonNull(policy).spec();
   }
 }

@@ -1,6 +1,7 @@
 package dev.squire.operator.run;
 
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Operation;
 import dev.squire.operator.kube.Names;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -14,8 +15,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Decides which run starts next. A table runs one of each kind at a time, and under the overall
- * limit the namespaces take turns.
+ * Decides which run starts next. A table runs one cleanup, one verification and one committing run
+ * at a time, each the oldest that waits, so no operation starves another. Under the overall limit
+ * the namespaces take turns.
  */
 final class RunQueue {
   /**
@@ -25,12 +27,8 @@ final class RunQueue {
   record Ticket(String uid, ResourceID id, String namespace, String lane, String created) {
     static Ticket of(MaintenanceRun run) {
       ObjectMeta metadata = run.getMetadata();
-      String kind =
-          switch (run.getSpec().operation()) {
-            case CLEANUP -> "removes";
-            case COMPACTION -> "commits";
-            case VERIFY -> "reads";
-          };
+      Operation operation = run.getSpec().operation();
+      String kind = operation.commits() ? "commits" : operation.label();
       return new Ticket(
           metadata.getUid(),
           ResourceID.fromResource(run),

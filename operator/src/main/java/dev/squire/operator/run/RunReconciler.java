@@ -5,6 +5,7 @@ import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.MaintenanceRunStatus.Attempt;
+import dev.squire.api.MaintenanceRunStatus.Stage;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
 import dev.squire.operator.Settings;
@@ -15,11 +16,13 @@ import dev.squire.operator.kube.Scope;
 import dev.squire.operator.kube.Statuses;
 import dev.squire.operator.kube.Watch;
 import dev.squire.operator.run.RunQueue.Ticket;
+import dev.squire.operator.storage.Connection;
 import dev.squire.operator.storage.Connections;
 import dev.squire.operator.storage.Destination;
 import dev.squire.operator.worker.Launch;
 import dev.squire.operator.worker.WorkerState;
 import dev.squire.operator.worker.Workers;
+import dev.squire.run.RunReport;
 import dev.squire.time.Time;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -140,20 +143,40 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
               "Waiting for another run on this table to end, or for a turn under the limit on concurrent runs."));
       return Pace.again(Pace.UNTIL_MENDED);
     }
-    // What a worker may delete is never taken from a cache.
-    Order order =
-        Order.of(
-            run,
-            scope.get(LanceTable.class, namespace, run.getSpec().tableRef().name()),
-            name -> scope.get(RetentionPolicy.class, namespace, name));
-    Destination destination = connections.open(order.table()).destination();
-
+    Order order = currentOrder(run);
+    Connection connection = connections.open(order.table());
+    // Only now, since the run ahead in the queue may have done this one's work, or made some.
+    Optional<Prospect.Foregone> ending =
+        Prospects.withoutWorker(run, order, connection.table(), step.now());
+    if (ending.isPresent()) {
+      statuses.write(context, run, step.endedWithoutWorker(ending.get()));
+      queue.leave(run.getMetadata().getUid());
+      return UpdateControl.noUpdate();
+    }
+    Stage first = order.workers() > 1 && workers.canShard() ? Stage.PLAN : null;
     // Recorded before the launch, so that no crash can lead to two workers for one attempt.
-    statuses.write(context, run, step.started(order));
+    statuses.write(context, run, step.started(first, order.timeout(), order.dryRun()));
+    return launch(run, order, connection.destination(), 1, context);
+  }
+
+  /** What a worker may delete is never taken from a cache. */
+  private Order currentOrder(MaintenanceRun run) {
+    String namespace = run.getMetadata().getNamespace();
+    return Order.of(
+        run,
+        scope.get(LanceTable.class, namespace, run.getSpec().tableRef().name()),
+        name -> scope.get(RetentionPolicy.class, namespace, name));
+  }
+
+  private UpdateControl<MaintenanceRun> launch(
+      MaintenanceRun run,
+      Order order,
+      Destination destination,
+      int shards,
+      Context<MaintenanceRun> context) {
     Launch launch = new Launch(run, run.getStatus().activeAttempt().orElseThrow());
     try {
-      workers.start(
-          launch, order.arguments(destination.uri(), launch.id()), destination, order.worker());
+      workers.start(launch, order.assignment(launch, destination, shards));
       return Pace.again(Pace.SOON);
     } catch (Problem refused) {
       return follow(launch, new WorkerState.Died(refused.reason(), refused.getMessage()), context);
@@ -161,21 +184,44 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
   }
 
   private UpdateControl<MaintenanceRun> follow(
-      Launch launch, WorkerState worker, Context<MaintenanceRun> context) {
-    MaintenanceRun run = launch.run();
-    Optional<LanceTable> table = cachedTable(run, context);
-    MaintenanceRunStatus status =
-        new RunStatuses(run, time.now())
-            .observed(
-                launch.attempt(), worker, table.flatMap(found -> reports.read(found, launch)));
-    if (status.activeAttempt().isPresent()) {
-      statuses.write(context, run, status);
-      return Pace.again(workers.pollInterval());
-    }
-    if (worker instanceof WorkerState.Running || worker instanceof WorkerState.Stuck) {
+      Launch launch, WorkerState seen, Context<MaintenanceRun> context) {
+    Attempt attempt = launch.attempt();
+    RunStatuses step = new RunStatuses(launch.run(), time.now());
+    Optional<RunReport> stored =
+        cachedTable(launch.run(), context).flatMap(table -> reports.read(table, launch));
+    WorkerState worker = step.judge(attempt, seen, stored);
+    if (worker instanceof WorkerState.Died && !(seen instanceof WorkerState.Died)) {
       workers.stop(launch);
     }
+    Optional<Handover> handover = Handover.after(attempt.stage(), worker);
+    return handover.isPresent()
+        ? handOver(launch, handover.get(), step, context)
+        : settle(launch, step.observed(attempt, worker, stored), context);
+  }
+
+  private UpdateControl<MaintenanceRun> handOver(
+      Launch launch, Handover handover, RunStatuses step, Context<MaintenanceRun> context) {
+    MaintenanceRun run = launch.run();
+    Order order;
+    Destination destination;
+    try {
+      order = currentOrder(run);
+      destination = connections.open(order.table()).destination();
+    } catch (Problem obstacle) {
+      return settle(launch, step.heldUp(launch.attempt(), obstacle), context);
+    }
+    statuses.write(context, run, step.continued(launch.attempt(), handover, order.timeout()));
+    return launch(run, order, destination, Math.min(handover.shards(), order.workers()), context);
+  }
+
+  /** Records a status, and frees the run's turn if its attempt has ended. */
+  private UpdateControl<MaintenanceRun> settle(
+      Launch launch, MaintenanceRunStatus status, Context<MaintenanceRun> context) {
+    MaintenanceRun run = launch.run();
     statuses.write(context, run, status);
+    if (status.activeAttempt().isPresent()) {
+      return Pace.again(workers.pollInterval());
+    }
     queue.leave(run.getMetadata().getUid());
     meters
         .counter(
@@ -185,7 +231,7 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
             "reason",
             status.condition(Condition.SUCCEEDED).orElseThrow().reason())
         .increment();
-    table.ifPresent(found -> reports.remove(found, launch));
+    cachedTable(run, context).ifPresent(table -> reports.remove(table, launch));
     return status.finished() ? UpdateControl.noUpdate() : Pace.again(Pace.SOON);
   }
 

@@ -1,15 +1,15 @@
 package dev.squire.operator.run;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.squire.api.Condition;
 import dev.squire.api.Failure;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.MaintenanceRunStatus.Attempt;
+import dev.squire.api.MaintenanceRunStatus.Stage;
 import dev.squire.api.Reason;
 import dev.squire.operator.kube.Conditions;
+import dev.squire.operator.kube.Problem;
 import dev.squire.operator.worker.WorkerState;
 import dev.squire.run.RunReport;
 import java.time.Duration;
@@ -27,7 +27,6 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   static final Duration START_PATIENCE = Duration.ofMinutes(5);
 
   private static final Duration FIRST_BACKOFF = Duration.ofSeconds(10);
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   RunStatuses {
     now = now.truncatedTo(ChronoUnit.MILLIS);
@@ -48,49 +47,78 @@ record RunStatuses(MaintenanceRun run, Instant now) {
     return unfinished(before().attempt(), null, before().failure(), reason, message);
   }
 
-  MaintenanceRunStatus started(Order order) {
-    int number = before().attempt() == null ? 1 : before().attempt().number() + 1;
-    return running(new Attempt(number, now, now.plus(order.timeout()), order.dryRun(), true), null);
+  MaintenanceRunStatus endedWithoutWorker(Prospect.Foregone end) {
+    ObjectNode result =
+        end instanceof Prospect.Idle ? Results.ofNothing(run.getSpec().operation()) : null;
+    return finished(null, result, end.reason(), end.message());
   }
 
   /**
-   * The status after a look at the active attempt's worker, and at the report that it left in the
-   * table.
+   * @param stage the first, or null if one worker does it all
    */
+  MaintenanceRunStatus started(@Nullable Stage stage, Duration timeout, boolean dryRun) {
+    int number = before().attempt() == null ? 1 : before().attempt().number() + 1;
+    return running(
+        new Attempt(number, stage, now, now.plus(timeout), dryRun, true), null, before().failure());
+  }
+
+  /** Each stage has the whole timeout, so that the commit still follows shards that overran. */
+  MaintenanceRunStatus continued(Attempt attempt, Handover handover, Duration timeout) {
+    WorkerState.Died loss = handover.loss();
+    return running(
+        new Attempt(attempt.number(), handover.next(), now, now.plus(timeout), false, true),
+        null,
+        loss == null ? before().failure() : failure(loss.reason(), loss.message()));
+  }
+
+  /** Between two stages. The work done so far is worth waiting out an outage for. */
+  MaintenanceRunStatus heldUp(Attempt attempt, Problem obstacle) {
+    return obstacle.reason() == Reason.NOT_CONFIGURED
+            || now.isAfter(attempt.deadline().plus(START_PATIENCE))
+        ? died(attempt, obstacle.reason(), obstacle.getMessage())
+        : waiting(obstacle.reason(), obstacle.getMessage());
+  }
+
+  /** A worker's state, given the clock and the report that it left in the table. */
+  WorkerState judge(Attempt attempt, WorkerState worker, Optional<RunReport> stored) {
+    boolean late = now.isAfter(attempt.deadline());
+    if (worker instanceof WorkerState.Died) {
+      // The work may have been done before the worker, or all trace of it, was lost.
+      return stored
+          .filter(report -> Handover.concludes(attempt.stage(), report))
+          .<WorkerState>map(WorkerState.Reported::new)
+          .orElse(worker);
+    }
+    if (worker instanceof WorkerState.Stuck stuck
+        && (late || now.isAfter(attempt.startTime().plus(START_PATIENCE)))) {
+      return new WorkerState.Died(stuck.reason(), stuck.message());
+    }
+    return worker instanceof WorkerState.Running && late ? WorkerState.timedOut() : worker;
+  }
+
+  /** The status that follows from a {@linkplain #judge judged} state. */
   MaintenanceRunStatus observed(Attempt attempt, WorkerState worker, Optional<RunReport> stored) {
     if (worker instanceof WorkerState.Reported reported) {
       return ended(attempt, reported.report());
     }
     if (worker instanceof WorkerState.Died died) {
-      // The work may have been done before the worker, or all trace of it, was lost.
-      return stored
-          .filter(report -> report.state() != RunReport.State.RUNNING)
-          .map(report -> ended(attempt, report))
-          .orElseGet(() -> died(attempt, died.reason(), died.message()));
+      return died(attempt, died.reason(), died.message());
     }
     if (worker instanceof WorkerState.Stuck stuck) {
-      boolean givenUp =
-          now.isAfter(attempt.startTime().plus(START_PATIENCE)) || now.isAfter(attempt.deadline());
-      return givenUp ? died(attempt, stuck.reason(), stuck.message()) : stuck(attempt, stuck);
+      return stuck(attempt, stuck);
     }
-    if (now.isAfter(attempt.deadline())) {
-      WorkerState.Died late = WorkerState.timedOut();
-      return died(attempt, late.reason(), late.message());
-    }
-    return running(attempt, stored.map(RunReport::message).orElse(before().progress()));
+    return running(
+        attempt, stored.map(RunReport::message).orElse(before().progress()), before().failure());
   }
 
-  private MaintenanceRunStatus running(Attempt attempt, @Nullable String progress) {
+  private MaintenanceRunStatus running(
+      Attempt attempt, @Nullable String progress, @Nullable Failure failure) {
     String which =
         attempt.number() == 1
             ? ""
             : " This is attempt %d of %d.".formatted(attempt.number(), MAX_ATTEMPTS);
     return unfinished(
-        attempt,
-        progress,
-        before().failure(),
-        Reason.RUNNING,
-        "The worker has been launched." + which);
+        attempt, progress, failure, Reason.RUNNING, "The worker has been launched." + which);
   }
 
   private MaintenanceRunStatus stuck(Attempt attempt, WorkerState.Stuck stuck) {
@@ -119,23 +147,31 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   }
 
   private MaintenanceRunStatus ended(Attempt attempt, RunReport report) {
+    Failure ofShards = before().failure();
+    if (report.state() == RunReport.State.FAILED
+        && attempt.stage() == Stage.COMMIT
+        && ofShards != null
+        && ofShards.time().equals(attempt.startTime())) {
+      // The commit had too little to go on. What killed the shards is the cause, and has the cure.
+      return died(attempt, ofShards.knownReason().orElse(Reason.FAILED), ofShards.message());
+    }
     Reason reason =
         switch (report.state()) {
           case SUCCEEDED -> Reason.COMPLETED;
           case REFUSED -> Reason.REFUSED;
           case FAILED, RUNNING -> Reason.FAILED;
         };
-    return finished(attempt, result(report), reason, report.message());
+    return finished(attempt, Results.of(report).orElse(null), reason, report.message());
   }
 
   private MaintenanceRunStatus finished(
-      Attempt attempt, @Nullable ObjectNode result, Reason reason, String message) {
+      @Nullable Attempt attempt, @Nullable ObjectNode result, Reason reason, String message) {
     boolean succeeded = reason == Reason.COMPLETED;
     Condition condition =
         new Conditions(run, now).of(Condition.SUCCEEDED, succeeded, reason, message);
     return new MaintenanceRunStatus(
         run.getMetadata().getGeneration(),
-        attempt.ended(),
+        attempt == null ? null : attempt.ended(),
         before().startTime(),
         now,
         null,
@@ -174,13 +210,5 @@ record RunStatuses(MaintenanceRun run, Instant now) {
 
   private MaintenanceRunStatus before() {
     return run.getStatus();
-  }
-
-  private static @Nullable ObjectNode result(RunReport report) {
-    try {
-      return report.result() == null ? null : JSON.readValue(report.result(), ObjectNode.class);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException("A RunReport's result is always a JSON object", e);
-    }
   }
 }

@@ -1,11 +1,11 @@
 package dev.squire.operator.table;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.squire.api.LanceTable;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.policy.Policy;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,24 +18,36 @@ import org.jspecify.annotations.Nullable;
  */
 record Assessment(@Nullable Sighting sighting, @Nullable Policy policy, @Nullable Problem problem) {
   /**
-   * Asks for the policy even when storage fails, so that an outage does not reset the schedules.
+   * Neither failure hides the other half: an outage must not reset the schedules, nor a bad policy
+   * freeze the figures.
    */
   static Assessment of(
-      Supplier<Sighting> storage,
-      Consumer<Sighting> seniority,
-      Supplier<Optional<Policy>> policies) {
+      Supplier<Optional<Policy>> policies,
+      Function<Optional<Policy>, Sighting> storage,
+      Consumer<Sighting> seniority) {
+    Optional<Policy> policy = Optional.empty();
     Sighting sighting = null;
     Problem problem = null;
     try {
-      sighting = storage.get();
-      seniority.accept(sighting);
+      policy = policies.get();
     } catch (Problem e) {
       problem = e;
     }
     try {
-      return new Assessment(sighting, policies.get().orElse(null), problem);
+      sighting = storage.apply(policy);
+      seniority.accept(sighting);
     } catch (Problem e) {
-      return new Assessment(sighting, null, requireNonNullElse(problem, e));
+      problem = e;
     }
+    return new Assessment(sighting, policy.orElse(null), problem);
+  }
+
+  /** Whether the operator makes no runs of its own for now. */
+  boolean halts(LanceTable table) {
+    return problem != null
+        || sighting == null
+        || sighting.quarantine().isPresent()
+        || table.getSpec().suspend()
+        || (policy != null && policy.spec().suspend());
   }
 }

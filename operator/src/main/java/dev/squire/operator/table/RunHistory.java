@@ -1,5 +1,7 @@
 package dev.squire.operator.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.squire.api.Api;
 import dev.squire.api.Condition;
 import dev.squire.api.Failure;
@@ -10,19 +12,24 @@ import dev.squire.api.MaintenanceRunSpec;
 import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.Operation;
 import dev.squire.api.OperationStatus;
-import dev.squire.operator.schedule.Position;
+import dev.squire.api.Trigger;
+import dev.squire.operator.kube.Names;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's runs of one operation. */
 record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> runs) {
+  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
   static RunHistory of(LanceTable table, Operation operation, List<MaintenanceRun> all) {
     return new RunHistory(
         table,
@@ -32,36 +39,60 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
 
   /** The run for a slot. Its name comes from the slot, so making it twice makes one. */
   MaintenanceRun runFor(Instant slot) {
-    String name = table.getMetadata().getName();
+    String time =
+        DateTimeFormatter.ofPattern("uuuuMMdd-HHmm").format(slot.atOffset(ZoneOffset.UTC));
+    return run(name(time), Map.of(Api.SLOT_ANNOTATION, slot.toString()));
+  }
+
+  /** The run carries its trigger, so a crash before the table's status is written loses nothing. */
+  MaintenanceRun runFor(Trigger trigger) {
+    return run(trigger.run(), Map.of(Api.TRIGGER_ANNOTATION, JSON.asJson(trigger)));
+  }
+
+  /**
+   * It comes from the name of the last that the stored status has, so making it twice makes one.
+   */
+  String nextTriggeredName() {
+    Trigger last = table.getStatus().of(operation).lastTrigger();
+    return name(Names.digest(table.getMetadata().getUid() + (last == null ? "" : last.run()), 10));
+  }
+
+  /** The trigger of a run that has been made, and is not yet in the stored status. */
+  Optional<Trigger> unrecordedTrigger() {
+    String name = nextTriggeredName();
+    return own()
+        .filter(run -> run.getMetadata().getName().equals(name))
+        .flatMap(run -> Stream.ofNullable(annotation(run, Api.TRIGGER_ANNOTATION)))
+        .map(json -> JSON.unmarshal(json, Trigger.class))
+        .findAny();
+  }
+
+  private String name(String suffix) {
+    return String.join("-", table.getMetadata().getName(), operation.label(), suffix);
+  }
+
+  private MaintenanceRun run(String name, Map<String, String> annotations) {
+    String tableName = table.getMetadata().getName();
     MaintenanceRun run = new MaintenanceRun();
     run.setMetadata(
         new ObjectMetaBuilder()
             .withNamespace(table.getMetadata().getNamespace())
-            .withName(
-                String.join(
-                    "-",
-                    name,
-                    operation.label(),
-                    DateTimeFormatter.ofPattern("uuuuMMdd-HHmm")
-                        .format(slot.atOffset(ZoneOffset.UTC))))
-            .withLabels(Map.of(Api.TABLE_LABEL, name))
-            .withAnnotations(Map.of(Api.SLOT_ANNOTATION, slot.toString()))
+            .withName(name)
+            .withLabels(Map.of(Api.TABLE_LABEL, tableName))
+            .withAnnotations(annotations)
             .build());
     run.addOwnerReference(table).setController(true);
-    run.setSpec(new MaintenanceRunSpec(new LocalRef(name), operation, false));
+    run.setSpec(new MaintenanceRunSpec(new LocalRef(tableName), operation, null, false));
     return run;
   }
 
-  /** While this holds, slots that fall due wait and collapse into one. */
-  boolean hasScheduledRunUnderWay() {
-    return scheduled().anyMatch(run -> !run.getStatus().finished());
+  /** While this holds, triggers wait, and slots that fall due collapse into one. */
+  boolean hasOwnRunUnderWay() {
+    return own().anyMatch(run -> !run.getStatus().finished());
   }
 
-  /**
-   * The operation's status, with the newest outcome among the runs and the given place in the
-   * schedule.
-   */
-  OperationStatus status(@Nullable Position position, boolean halted) {
+  /** The operation's status with the newest outcome among the runs, and without a schedule. */
+  OperationStatus status() {
     OperationStatus before = table.getStatus().of(operation);
     String lastRun = before.lastRun();
     Instant lastRunTime = before.lastRunTime();
@@ -80,16 +111,16 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
       }
       boolean counts =
           status.holds(Condition.SUCCEEDED)
-              && status.attempt() != null
-              && !status.attempt().dryRun();
+              && (status.attempt() == null || !status.attempt().dryRun());
       if (counts && (lastSuccessTime == null || time.isAfter(lastSuccessTime))) {
         lastSuccessTime = time;
       }
     }
     return new OperationStatus(
-        position == null ? null : position.schedule().toString(),
-        position == null ? null : position.through(),
-        position == null || halted ? null : position.next(),
+        null,
+        null,
+        null,
+        unrecordedTrigger().orElse(before.lastTrigger()),
         lastRun,
         lastRunTime,
         lastSuccessTime,
@@ -97,25 +128,39 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
   }
 
   /**
-   * The finished scheduled runs beyond the limit. A run stays until the table's stored status is
-   * past its slot, since until then its name is what stops the slot from running again.
+   * The operator's finished runs beyond the limit. A run stays until the table's stored status is
+   * past it, since until then its name is what stops it from being made again.
    */
   List<MaintenanceRun> surplus(int limit) {
-    Instant through = table.getStatus().of(operation).scheduledThrough();
-    return scheduled()
+    String unrecorded = nextTriggeredName();
+    return own()
         .filter(run -> run.getStatus().finished())
-        .sorted(Comparator.comparing(RunHistory::slot).reversed())
+        .sorted(
+            Comparator.comparing(
+                    (MaintenanceRun run) -> requireNonNull(run.getStatus().completionTime()))
+                .reversed())
         .skip(limit)
-        // Times in UTC and in whole seconds sort as text.
-        .filter(run -> through == null || slot(run).compareTo(through.toString()) <= 0)
+        .filter(run -> !run.getMetadata().getName().equals(unrecorded) && !isAheadOfSchedule(run))
         .toList();
   }
 
-  private Stream<MaintenanceRun> scheduled() {
-    return runs.stream().filter(run -> run.hasOwnerReferenceFor(table) && !slot(run).isEmpty());
+  private boolean isAheadOfSchedule(MaintenanceRun run) {
+    Instant through = table.getStatus().of(operation).scheduledThrough();
+    String slot = annotation(run, Api.SLOT_ANNOTATION);
+    // Times in UTC and in whole seconds sort as text.
+    return through != null && slot != null && slot.compareTo(through.toString()) > 0;
   }
 
-  private static String slot(MaintenanceRun run) {
-    return run.getMetadata().getAnnotations().getOrDefault(Api.SLOT_ANNOTATION, "");
+  private Stream<MaintenanceRun> own() {
+    return runs.stream()
+        .filter(run -> run.hasOwnerReferenceFor(table))
+        .filter(
+            run ->
+                annotation(run, Api.SLOT_ANNOTATION) != null
+                    || annotation(run, Api.TRIGGER_ANNOTATION) != null);
+  }
+
+  private static @Nullable String annotation(MaintenanceRun run, String key) {
+    return run.getMetadata().getAnnotations().get(key);
   }
 }

@@ -25,12 +25,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -43,6 +41,8 @@ import java.util.stream.Stream;
 public class TableReconciler implements Reconciler<LanceTable>, Cleaner<LanceTable> {
   private final Observer observer;
   private final Scheduler scheduler;
+  private final Forecasts forecasts;
+  private final Lenders lenders;
   private final Retirement retirement;
   private final TableMetrics metrics;
   private final Statuses statuses;
@@ -52,12 +52,16 @@ public class TableReconciler implements Reconciler<LanceTable>, Cleaner<LanceTab
   TableReconciler(
       Observer observer,
       Scheduler scheduler,
+      Forecasts forecasts,
+      Lenders lenders,
       Retirement retirement,
       TableMetrics metrics,
       Statuses statuses,
       Time time) {
     this.observer = observer;
     this.scheduler = scheduler;
+    this.forecasts = forecasts;
+    this.lenders = lenders;
     this.retirement = retirement;
     this.metrics = metrics;
     this.statuses = statuses;
@@ -82,39 +86,39 @@ public class TableReconciler implements Reconciler<LanceTable>, Cleaner<LanceTab
     List<MaintenanceRun> runs = relatives.runs();
     Assessment assessment =
         Assessment.of(
-            () -> observer.observe(table, relatives.leases(), runs),
-            sighting -> Duplicates.requireOldest(table, sighting.location(), relatives::tablesAt),
-            () -> Policy.of(table, relatives::policy));
-
+            () -> Policy.of(table, relatives::policy),
+            policy -> observer.observe(table, policy, relatives.leases(), runs),
+            sighting -> Duplicates.requireOldest(table, sighting.location(), relatives::tablesAt));
+    Optional<Lenders.Cover> cover =
+        Optional.ofNullable(assessment.sighting())
+            .flatMap(seen -> lenders.cover(table, seen.head().debts(), relatives::tablesAt));
     Instant now = time.now();
     List<RunHistory> histories =
         Stream.of(Operation.values())
             .map(operation -> RunHistory.of(table, operation, runs))
             .toList();
     Map<Operation, OperationStatus> operations = new EnumMap<>(Operation.class);
-    histories.forEach(
-        history ->
-            operations.put(history.operation(), scheduler.advance(history, assessment, now)));
+    List<Instant> wakeUps = new ArrayList<>();
+    for (RunHistory history : histories) {
+      Scheduler.Turn turn = scheduler.advance(history, assessment, now);
+      operations.put(history.operation(), turn.status());
+      turn.lookAgain().ifPresent(wakeUps::add);
+    }
     statuses.write(
         context,
         table,
-        TableStatuses.of(table, assessment, relatives.activeLeases(), operations, now));
+        TableStatuses.of(table, assessment, cover, relatives.activeLeases(), operations, now));
     metrics.publish(table);
 
-    Policy policy = assessment.policy();
-    if (policy != null) {
-      histories.forEach(history -> scheduler.prune(history, policy));
-    }
+    histories.forEach(history -> scheduler.prune(history, assessment));
     return Pace.again(
         assessment.problem() == null ? observer.untilNext(table) : Pace.UNTIL_MENDED,
-        untilNextRun(operations.values()));
+        untilNextRun(wakeUps));
   }
 
   /** A run that is overdue waits for something that may send no event, so that is polled. */
-  private Duration untilNextRun(Collection<OperationStatus> operations) {
-    return operations.stream()
-        .map(OperationStatus::nextRunTime)
-        .filter(Objects::nonNull)
+  private Duration untilNextRun(List<Instant> times) {
+    return times.stream()
         .map(next -> Duration.between(time.now(), next))
         .map(left -> left.isNegative() ? Pace.UNTIL_MENDED : left)
         .min(Comparator.naturalOrder())
@@ -132,12 +136,19 @@ public class TableReconciler implements Reconciler<LanceTable>, Cleaner<LanceTab
         context,
         table,
         TableStatuses.of(
-            table, deleting, new Relatives(table, context).activeLeases(), Map.of(), time.now()));
+            table,
+            deleting,
+            Optional.empty(),
+            new Relatives(table, context).activeLeases(),
+            Map.of(),
+            time.now()));
     return DeleteControl.noFinalizerRemoval().rescheduleAfter(Pace.UNTIL_MENDED);
   }
 
   private void forget(LanceTable table) {
     observer.forget(table.getMetadata().getUid());
+    forecasts.forget(table.getMetadata().getUid());
+    lenders.forget(table.getMetadata().getUid());
     metrics.remove(table);
   }
 }

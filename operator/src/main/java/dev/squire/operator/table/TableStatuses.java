@@ -1,11 +1,14 @@
 package dev.squire.operator.table;
 
 import dev.squire.api.Condition;
+import dev.squire.api.InspectionStatus;
 import dev.squire.api.LanceTable;
 import dev.squire.api.LanceTableStatus;
 import dev.squire.api.Operation;
 import dev.squire.api.OperationStatus;
 import dev.squire.api.Reason;
+import dev.squire.inspect.Inspection;
+import dev.squire.inspect.Shape;
 import dev.squire.operator.kube.Conditions;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.policy.Policy;
@@ -19,42 +22,78 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a LanceTable's whole status. */
 final class TableStatuses {
+  private static final int LONGEST_LIST = 50;
+
   private TableStatuses() {}
 
-  /** While the table cannot be read, its figures stay as they were last seen. */
+  /**
+   * While the table cannot be read, its figures stay as they were last seen. Nothing here changes
+   * with the clock alone, so an unchanged table costs no write.
+   *
+   * @param cover empty unless the table is a shallow clone
+   */
   static LanceTableStatus of(
       LanceTable table,
       Assessment assessment,
+      Optional<Lenders.Cover> cover,
       long activeLeases,
       Map<Operation, OperationStatus> operations,
       Instant now) {
     LanceTableStatus before = table.getStatus();
     Sighting seen = assessment.sighting();
+    Head head = seen == null ? null : seen.head();
     Conditions make = new Conditions(table, now);
     List<Condition> conditions = new ArrayList<>();
     conditions.add(ready(make, assessment));
     if (assessment.policy() != null && assessment.problem() == null) {
       conditions.add(maintained(make, assessment.policy(), operations));
     }
-    (seen == null
-            ? before.condition(Condition.RIVAL_CLEANER)
-            : Optional.of(rivalCleaner(make, seen)))
-        .ifPresent(conditions::add);
-
+    conditions.addAll(
+        seen == null ? Findings.kept(before) : new Findings(make, before, now).of(seen, cover));
     Function<Operation, @Nullable OperationStatus> operation =
         key -> OperationStatus.NONE.equals(operations.get(key)) ? null : operations.get(key);
     return new LanceTableStatus(
         table.getMetadata().getGeneration(),
-        seen == null ? before.latestVersion() : Long.valueOf(seen.latestVersion()),
-        seen == null ? before.versionCount() : Long.valueOf(seen.versionCount()),
-        seen == null ? before.fragmentCount() : Long.valueOf(seen.fragmentCount()),
-        seen == null ? before.rowCount() : Long.valueOf(seen.rowCount()),
+        head == null ? before.latestVersion() : Long.valueOf(head.version()),
+        head == null ? before.versionCount() : Long.valueOf(head.versionCount()),
+        head == null ? before.fragmentCount() : Long.valueOf(head.fragmentCount()),
+        head == null ? before.rowCount() : Long.valueOf(head.rowCount()),
         activeLeases,
         seen == null ? before.location() : seen.location(),
+        head == null
+            ? before.inspection()
+            : head.inspection().map(found -> inspection(found, now)).orElse(null),
+        head == null
+            ? before.cursors()
+            : head.consumers().map(Consumers::furthestBehind).orElse(List.of()),
         operation.apply(Operation.CLEANUP),
         operation.apply(Operation.COMPACTION),
+        operation.apply(Operation.INDEXING),
+        operation.apply(Operation.ROW_EXPIRY),
+        operation.apply(Operation.PROMOTION),
         operation.apply(Operation.VERIFY),
+        operation.apply(Operation.RESTORE),
+        operation.apply(Operation.DISABLE_AUTO_CLEANUP),
         conditions);
+  }
+
+  private static InspectionStatus inspection(Inspection inspection, Instant now) {
+    Shape shape = inspection.shape();
+    return new InspectionStatus(
+        shape.smallFragments(),
+        shape.deletedRows(),
+        shape.bySize().stream()
+            .map(size -> new InspectionStatus.SizeClass(size.rowsBelow(), size.fragments()))
+            .toList(),
+        shape.indexes().stream()
+            .limit(LONGEST_LIST)
+            .map(
+                index ->
+                    new InspectionStatus.Index(
+                        index.name(), index.segments(), index.indexedRows(), index.unindexedRows()))
+            .toList(),
+        inspection.activity().commitsPerHour(),
+        inspection.advice(now).stream().limit(LONGEST_LIST).map(Conditions::bounded).toList());
   }
 
   private static Condition ready(Conditions make, Assessment assessment) {
@@ -75,7 +114,10 @@ final class TableStatuses {
       Conditions make, Policy policy, Map<Operation, OperationStatus> operations) {
     for (Operation operation : Operation.values()) {
       OperationStatus status = operations.getOrDefault(operation, OperationStatus.NONE);
-      if (status.failure() != null && policy.allows(operation)) {
+      // The others are done once, so no later success would clear their failure.
+      boolean recurs =
+          operation == Operation.VERIFY || policy.spec().section(operation).isPresent();
+      if (status.failure() != null && recurs) {
         return make.of(
             Condition.MAINTAINED,
             Condition.FALSE,
@@ -85,18 +127,5 @@ final class TableStatuses {
     }
     return make.of(
         Condition.MAINTAINED, true, Reason.NO_FAILURES, "No operation's latest run has failed.");
-  }
-
-  private static Condition rivalCleaner(Conditions make, Sighting seen) {
-    if (seen.autoCleanup().isEmpty()) {
-      return make.of(
-          Condition.RIVAL_CLEANER, false, Reason.AUTO_CLEANUP_OFF, "Lance's auto-cleanup is off.");
-    }
-    return make.of(
-        Condition.RIVAL_CLEANER,
-        true,
-        Reason.AUTO_CLEANUP_ON,
-        "Writers run Lance's auto-cleanup on this table %s. It ignores the RetentionPolicy, and spares a leased version only through its tag (spec.tagLeasedVersions). To turn it off, remove lance.auto_cleanup.interval from the table's config."
-            .formatted(seen.autoCleanup()));
   }
 }

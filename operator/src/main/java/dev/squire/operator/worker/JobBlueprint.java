@@ -3,6 +3,7 @@ package dev.squire.operator.worker;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.squire.api.Api;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.Reason;
 import dev.squire.api.WorkerSpec;
 import dev.squire.operator.kube.Names;
@@ -21,6 +22,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.JobSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +32,7 @@ import java.util.stream.Stream;
 public final class JobBlueprint {
   static final String CONTAINER = "worker";
 
+  private static final int RETRIES_PER_SHARD = 2;
   private static final String CA_DIRECTORY = "/etc/squire/ca";
 
   private final String image;
@@ -49,17 +52,21 @@ public final class JobBlueprint {
   /** At most 63 characters, since it becomes a label. */
   static String name(Launch launch) {
     ObjectMeta run = launch.run().getMetadata();
+    MaintenanceRunStatus.Stage stage = launch.attempt().stage();
+    // The pods of an Indexed Job add their index to it for a host name, which has the same limit.
     return String.join(
-        "-",
-        Names.stem(run.getName(), 48).replace('.', '-'),
-        Names.digest(run.getUid(), 6),
-        String.valueOf(launch.attempt().number()));
+            "-",
+            Names.stem(run.getName(), stage == null ? 48 : 40).replace('.', '-'),
+            Names.digest(run.getUid(), 6),
+            String.valueOf(launch.attempt().number()))
+        + (stage == null ? "" : "-" + stage.label());
   }
 
   /**
    * @throws Problem if the policy's worker section is not what a pod takes
    */
-  Job job(Launch launch, List<String> arguments, Destination destination, WorkerSpec worker) {
+  Job job(Launch launch, Assignment assignment) {
+    WorkerSpec worker = assignment.spec();
     MaintenanceRun run = launch.run();
     ObjectMeta metadata =
         new ObjectMetaBuilder(template.getMetadata())
@@ -87,12 +94,29 @@ public final class JobBlueprint {
                     .toSeconds())
             .withNewTemplate()
             .withMetadata(metadata)
-            .withSpec(pod(arguments, destination, worker))
+            .withSpec(pod(assignment.arguments(), assignment.destination(), worker))
             .endTemplate()
             .endSpec()
             .build();
+    if (launch.isSharded()) {
+      job.setSpec(sharded(job.getSpec(), assignment.shards()));
+    }
     job.addOwnerReference(run).setController(true);
     return job;
+  }
+
+  /** Each shard has retries of its own, so one that fails for good stops no other. */
+  private static JobSpec sharded(JobSpec single, int shards) {
+    return single
+        .edit()
+        .withCompletionMode("Indexed")
+        .withCompletions(shards)
+        .withParallelism(shards)
+        .withBackoffLimit(null)
+        .withBackoffLimitPerIndex(RETRIES_PER_SHARD)
+        // Not while the old pod is still terminating, and may be at work on the same task.
+        .withPodReplacementPolicy("Failed")
+        .build();
   }
 
   private PodSpec pod(List<String> arguments, Destination destination, WorkerSpec worker) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.squire.api.Condition;
 import dev.squire.api.Reason;
+import dev.squire.run.RunReport;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
@@ -34,12 +35,7 @@ final class JobDiagnosis {
    */
   static WorkerState of(Job job, Optional<Pod> pod, Duration age) {
     Optional<JobCondition> failed =
-        job.getStatus().getConditions().stream()
-            .filter(
-                condition ->
-                    List.of("Failed", "FailureTarget").contains(condition.getType())
-                        && Condition.TRUE.equals(condition.getStatus()))
-            .findFirst();
+        condition(job, "Failed").or(() -> condition(job, "FailureTarget"));
     if (failed.filter(condition -> "DeadlineExceeded".equals(condition.getReason())).isPresent()) {
       return WorkerState.timedOut();
     }
@@ -55,6 +51,46 @@ final class JobDiagnosis {
             Reason.NOT_STARTED,
             "The worker's Job has no pod. 'kubectl describe job %s' says why: usually a quota, an admission rule or a missing ServiceAccount."
                 .formatted(job.getMetadata().getName()));
+  }
+
+  /** The pods of an Indexed Job as one worker. Kubernetes replaces those that fail. */
+  static WorkerState ofShards(Job job, List<Pod> pods, Duration age) {
+    if (condition(job, "Complete").isPresent()) {
+      return new WorkerState.Reported(
+          new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Every task is done.", null));
+    }
+    List<WorkerState> shards = pods.stream().map(JobDiagnosis::of).toList();
+    Optional<JobCondition> failed = condition(job, "Failed");
+    if (failed.isPresent()) {
+      return "DeadlineExceeded".equals(failed.get().getReason())
+          ? WorkerState.timedOut()
+          : shards.stream()
+              .filter(shard -> shard instanceof WorkerState.Died || hasReportedFailure(shard))
+              .findFirst()
+              .orElseGet(
+                  () ->
+                      new WorkerState.Died(
+                          Reason.WORKER_LOST, "The workers' pods have been deleted."));
+    }
+    if (shards.isEmpty() && job.getStatus().getFailed() == null) {
+      return of(job, Optional.empty(), age);
+    }
+    // Where only some fit at a time, the rest are not stuck: they wait for their turn.
+    return !shards.isEmpty() && shards.stream().allMatch(WorkerState.Stuck.class::isInstance)
+        ? shards.get(0)
+        : new WorkerState.Running();
+  }
+
+  private static boolean hasReportedFailure(WorkerState shard) {
+    return shard instanceof WorkerState.Reported reported && !reported.succeeded();
+  }
+
+  private static Optional<JobCondition> condition(Job job, String type) {
+    return job.getStatus().getConditions().stream()
+        .filter(
+            condition ->
+                type.equals(condition.getType()) && Condition.TRUE.equals(condition.getStatus()))
+        .findFirst();
   }
 
   private static WorkerState of(Pod pod) {

@@ -2,10 +2,8 @@ package dev.squire.operator.worker;
 
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.Reason;
-import dev.squire.api.WorkerSpec;
 import dev.squire.operator.kube.Patches;
 import dev.squire.operator.kube.Problem;
-import dev.squire.operator.storage.Destination;
 import dev.squire.time.Time;
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -31,10 +29,14 @@ public final class JobWorkers implements Workers {
   }
 
   @Override
-  public void start(
-      Launch launch, List<String> arguments, Destination destination, WorkerSpec spec) {
+  public boolean canShard() {
+    return true;
+  }
+
+  @Override
+  public void start(Launch launch, Assignment assignment) {
     try {
-      Patches.createIfAbsent(client, blueprint.job(launch, arguments, destination, spec));
+      Patches.createIfAbsent(client, blueprint.job(launch, assignment));
     } catch (KubernetesClientException e) {
 
       throw new Problem(
@@ -61,8 +63,10 @@ public final class JobWorkers implements Workers {
             .withLabelSelector(job.getSpec().getSelector())
             .list()
             .getItems();
-    return JobDiagnosis.of(
-        job, pods.stream().findFirst(), Duration.between(launch.attempt().startTime(), time.now()));
+    Duration age = Duration.between(launch.attempt().startTime(), time.now());
+    return launch.isSharded()
+        ? JobDiagnosis.ofShards(job, pods, age)
+        : JobDiagnosis.of(job, pods.stream().findFirst(), age);
   }
 
   @Override

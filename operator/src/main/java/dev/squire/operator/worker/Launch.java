@@ -3,12 +3,17 @@ package dev.squire.operator.worker;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus;
 
-/** One attempt of one run. */
+/** One attempt of one run, or one stage of that attempt. */
 public record Launch(MaintenanceRun run, MaintenanceRunStatus.Attempt attempt) {
   /**
    * The worker's {@code --run-id}. Each attempt has its own, so that none reads another's report.
    */
   public String id() {
     return run.getMetadata().getUid() + "-" + attempt.number();
+  }
+
+  /** Whether it has several workers, of which none speaks for the whole. */
+  public boolean isSharded() {
+    return attempt.stage() == MaintenanceRunStatus.Stage.EXECUTE;
   }
 }

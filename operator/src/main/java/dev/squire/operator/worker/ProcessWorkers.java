@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.Reason;
-import dev.squire.api.WorkerSpec;
 import dev.squire.operator.kube.Pace;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.storage.Destination;
@@ -50,11 +49,15 @@ public final class ProcessWorkers implements Workers {
   }
 
   @Override
-  public void start(
-      Launch launch, List<String> arguments, Destination destination, WorkerSpec spec) {
+  public boolean canShard() {
+    return false; // One process already uses all of this machine's cores.
+  }
+
+  @Override
+  public void start(Launch launch, Assignment assignment) {
     Path directory = directory(launch);
     List<String> command = new ArrayList<>(List.of(launcher));
-    command.addAll(arguments);
+    command.addAll(assignment.arguments());
     command.add("--report-file=" + directory.resolve(REPORT));
     try {
       Files.createDirectories(
@@ -65,7 +68,7 @@ public final class ProcessWorkers implements Workers {
               .redirectOutput(directory.resolve("stdout.json").toFile())
               .redirectError(directory.resolve(LOG).toFile());
       builder.environment().clear();
-      builder.environment().putAll(environment(destination, directory));
+      builder.environment().putAll(environment(assignment.destination(), directory));
       Process child = builder.start();
       child.getOutputStream().close();
       children.put(launch.id(), child);

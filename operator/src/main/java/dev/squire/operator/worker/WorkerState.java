@@ -13,7 +13,11 @@ public sealed interface WorkerState {
   record Stuck(Reason reason, String message) implements WorkerState {}
 
   /** Ended by itself, and said how. */
-  record Reported(RunReport report) implements WorkerState {}
+  record Reported(RunReport report) implements WorkerState {
+    public boolean succeeded() {
+      return report.state() == RunReport.State.SUCCEEDED;
+    }
+  }
 
   /** Ended without saying how. */
   record Died(Reason reason, String message) implements WorkerState {}

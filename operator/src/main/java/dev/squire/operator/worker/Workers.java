@@ -1,10 +1,7 @@
 package dev.squire.operator.worker;
 
 import dev.squire.api.MaintenanceRun;
-import dev.squire.api.WorkerSpec;
-import dev.squire.operator.storage.Destination;
 import java.time.Duration;
-import java.util.List;
 
 /**
  * A place to run workers. A worker outlives the operator that started it, and the next one finds
@@ -12,10 +9,12 @@ import java.util.List;
  */
 public interface Workers {
   /**
-   * @param arguments those of {@code squire}
    * @throws Problem if the worker certainly did not start
    */
-  void start(Launch launch, List<String> arguments, Destination destination, WorkerSpec spec);
+  void start(Launch launch, Assignment assignment);
+
+  /** Whether it can run a compaction in stages, on several workers. */
+  boolean canShard();
 
   WorkerState inspect(Launch launch);
 

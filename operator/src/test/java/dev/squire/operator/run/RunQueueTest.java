@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RunQueueTest {
@@ -27,6 +28,25 @@ class RunQueueTest {
 
     queue.leave(first.uid());
     assertThat(queue.next()).contains(second);
+  }
+
+  @Test
+  void committingOperationsTakeTurnsHoweverOftenOneOfThemIsDue() {
+    RunQueue queue = new RunQueue(10);
+    Ticket compaction = ticket("team", "docs", "Compaction");
+    Ticket indexing = ticket("team", "docs", "Indexing");
+    Ticket expiry = ticket("team", "docs", "RowExpiry");
+    assertThat(Stream.of(compaction, indexing, expiry).filter(queue::admit))
+        .containsExactly(compaction);
+
+    queue.leave(compaction.uid());
+    Ticket again = ticket("team", "docs", "Compaction");
+    assertThat(queue.admit(again)).isFalse();
+
+    for (Ticket expected : List.of(indexing, expiry, again)) {
+      assertThat(admitNext(queue)).isEqualTo(expected);
+      queue.leave(expected.uid());
+    }
   }
 
   @Test

@@ -3,11 +3,12 @@ package dev.squire.operator.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.Condition;
-import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus.Attempt;
+import dev.squire.api.MaintenanceRunStatus.Stage;
 import dev.squire.api.Reason;
-import dev.squire.api.WorkerSpec;
 import dev.squire.operator.Fixtures;
+import dev.squire.operator.kube.Problem;
 import dev.squire.operator.worker.WorkerState;
 import dev.squire.run.RunReport;
 import java.time.Duration;
@@ -18,9 +19,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class RunStatusesTest {
-  private static final Order ORDER =
-      new Order(
-          new LanceTable(), "cleanup", List.of(), false, WorkerSpec.DEFAULT, Duration.ofHours(1));
+  private static final Duration TIMEOUT = Duration.ofHours(1);
   private static final RunReport DONE =
       new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Done.", "{\"versionsRemoved\": 3}");
 
@@ -88,9 +87,79 @@ class RunStatusesTest {
         new RunReport(RunReport.State.RUNNING, "Running", "3 of 9", null));
     assertThat(run.getStatus().progress()).isEqualTo("3 of 9");
 
-    now = now.plus(ORDER.timeout()).plusSeconds(1);
+    now = now.plus(TIMEOUT).plusSeconds(1);
     observe(new WorkerState.Running(), null);
     assertThat(succeeded().reason()).isEqualTo("TimedOut");
+  }
+
+  @Test
+  void aPlanWithoutTasksEndsTheRun() {
+    plan(0);
+
+    assertThat(succeeded().holds()).isTrue();
+  }
+
+  @Test
+  void theCommitFollowsShardsThatOverranAndHasItsOwnTime() {
+    plan(5);
+    assertThat(run.getStatus().attempt().stage()).isEqualTo(Stage.EXECUTE);
+
+    now = now.plus(TIMEOUT).plusSeconds(1);
+    observe(new WorkerState.Running(), null);
+    assertThat(run.getStatus().attempt())
+        .extracting(Attempt::stage, Attempt::number, Attempt::deadline)
+        .containsExactly(Stage.COMMIT, 1, now.plus(TIMEOUT));
+
+    observe(new WorkerState.Reported(success("{\"tasksUnfinished\": 2}")), null);
+    assertThat(succeeded().holds()).isTrue();
+    assertThat(run.getStatus().failure()).isNull();
+  }
+
+  @Test
+  void thePlansStoredReportIsNotTakenForThatOfALostCommit() {
+    RunReport ofThePlan = plan(5);
+    observe(new WorkerState.Reported(DONE), ofThePlan);
+
+    observe(new WorkerState.Died(Reason.WORKER_LOST, "Gone."), ofThePlan);
+
+    assertThat(run.getStatus().finished()).isFalse();
+    assertThat(succeeded().reason()).isEqualTo("WorkerLost");
+  }
+
+  @Test
+  void aCommitWithNothingToCommitNamesWhatKilledTheShardsAndIsTriedAgain() {
+    RunReport ofThePlan = plan(5);
+    observe(WorkerState.outOfMemory(), ofThePlan);
+
+    observe(
+        new WorkerState.Reported(
+            new RunReport(RunReport.State.FAILED, "Failed", "No task finished.", null)),
+        null);
+
+    assertThat(run.getStatus().finished()).isFalse();
+    assertThat(succeeded().reason()).isEqualTo("OutOfMemory");
+  }
+
+  @Test
+  void betweenStagesAnOutageIsWaitedOutButNotForEver() {
+    plan(5);
+    Problem outage = new Problem(Reason.TABLE_NOT_READY, "The store is down.");
+    Attempt attempt = run.getStatus().attempt();
+
+    assertThat(step().heldUp(attempt, outage).activeAttempt()).contains(attempt);
+    now = now.plus(TIMEOUT.multipliedBy(2));
+    assertThat(step().heldUp(attempt, outage).activeAttempt()).isEmpty();
+  }
+
+  private RunReport plan(int tasks) {
+    RunReport report = success("{\"tasks\": " + tasks + "}");
+    run.setStatus(step().started(Stage.PLAN, TIMEOUT, false));
+    observe(new WorkerState.Reported(report), report);
+    return report;
+  }
+
+  private static RunReport success(String result) {
+    return new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Done.", result);
   }
 
   private RunStatuses step() {
@@ -98,11 +167,16 @@ class RunStatusesTest {
   }
 
   private void start() {
-    run.setStatus(step().started(ORDER));
+    run.setStatus(step().started(null, TIMEOUT, false));
   }
 
   private void observe(WorkerState worker, RunReport stored) {
-    run.setStatus(step().observed(run.getStatus().attempt(), worker, Optional.ofNullable(stored)));
+    Attempt attempt = run.getStatus().attempt();
+    WorkerState judged = step().judge(attempt, worker, Optional.ofNullable(stored));
+    run.setStatus(
+        Handover.after(attempt.stage(), judged)
+            .map(next -> step().continued(attempt, next, TIMEOUT))
+            .orElseGet(() -> step().observed(attempt, judged, Optional.ofNullable(stored))));
   }
 
   private Condition succeeded() {

@@ -48,6 +48,6 @@ class PositionTest {
 
   private static OperationStatus stored(Schedule schedule, String through) {
     return new OperationStatus(
-        schedule.toString(), Instant.parse(through), null, null, null, null, null);
+        schedule.toString(), Instant.parse(through), null, null, null, null, null, null);
   }
 }

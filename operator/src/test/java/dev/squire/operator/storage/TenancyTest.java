@@ -168,7 +168,8 @@ class TenancyTest {
             Map.of("AWS_ENDPOINT_URL", "http://own.test"));
     return tenancy.resolve(
         namespace,
-        new LanceTableSpec(uri, null, storage, List.of(), true, List.of(), false),
+        new LanceTableSpec(
+            uri, null, storage, List.of(), true, List.of(), LanceTableSpec.AutoCleanup.WARN, false),
         name -> secret);
   }
 

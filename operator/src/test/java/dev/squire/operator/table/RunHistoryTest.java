@@ -9,10 +9,12 @@ import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.Operation;
 import dev.squire.api.OperationStatus;
+import dev.squire.api.Trigger;
 import dev.squire.operator.Fixtures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RunHistoryTest {
@@ -39,12 +41,32 @@ class RunHistoryTest {
 
   @Test
   void theLastSuccessOutlastsItsRun() {
-    OperationStatus seen = history(List.of(scheduled(1), scheduled(2))).status(null, false);
-    table.setStatus(
-        new LanceTableStatus(1, null, null, null, null, null, null, seen, null, null, List.of()));
+    OperationStatus seen = history(List.of(scheduled(1), scheduled(2))).status();
+    store(seen);
 
-    assertThat(history(List.of()).status(null, false).lastSuccessTime())
-        .isEqualTo("2026-01-01T02:00:05Z");
+    assertThat(history(List.of()).status().lastSuccessTime()).isEqualTo("2026-01-01T02:00:05Z");
+  }
+
+  @Test
+  void aTriggeredRunIsFoundAgainAfterACrashAndStaysUntilItIsRecorded() {
+    String name = history(List.of()).nextTriggeredName();
+    Trigger trigger = new Trigger(name, Instant.EPOCH, "versions is 9", "settings", "work", 0);
+    RunHistory history =
+        history(List.of(finish(history(List.of()).runFor(trigger), Instant.EPOCH)));
+
+    assertThat(history.nextTriggeredName()).isEqualTo(name);
+    assertThat(history.status().lastTrigger()).isEqualTo(trigger);
+    assertThat(history.surplus(0)).isEmpty();
+
+    store(history.status());
+
+    assertThat(history.nextTriggeredName()).isNotEqualTo(name);
+    assertThat(history.surplus(0)).hasSize(1);
+    assertThat(history(List.of()).status().lastTrigger()).isEqualTo(trigger);
+  }
+
+  private void store(OperationStatus cleanup) {
+    table.setStatus(Fixtures.JSON.convertValue(Map.of("cleanup", cleanup), LanceTableStatus.class));
   }
 
   private RunHistory history(List<MaintenanceRun> runs) {
@@ -53,13 +75,16 @@ class RunHistoryTest {
 
   private MaintenanceRun scheduled(int hour) {
     Instant slot = Instant.parse("2026-01-01T00:00:00Z").plus(Duration.ofHours(hour));
-    MaintenanceRun run = history(List.of()).runFor(slot);
+    return finish(history(List.of()).runFor(slot), slot);
+  }
+
+  private static MaintenanceRun finish(MaintenanceRun run, Instant slot) {
     Condition succeeded =
         new Condition(Condition.SUCCEEDED, Condition.TRUE, "Completed", "", 1, slot);
     run.setStatus(
         new MaintenanceRunStatus(
             1,
-            new MaintenanceRunStatus.Attempt(1, slot, slot, false, false),
+            new MaintenanceRunStatus.Attempt(1, null, slot, slot, false, false),
             slot,
             slot.plusSeconds(5),
             null,

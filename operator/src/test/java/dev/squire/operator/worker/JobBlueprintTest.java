@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus;
+import dev.squire.api.MaintenanceRunStatus.Stage;
 import dev.squire.api.WorkerSpec;
 import dev.squire.operator.Fixtures;
 import dev.squire.operator.storage.Destination;
@@ -14,6 +15,7 @@ import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class JobBlueprintTest {
@@ -91,7 +93,30 @@ class JobBlueprintTest {
         .matches("[a-z0-9-]{1,63}");
   }
 
+  @Test
+  void eachStageHasAJobOfItsOwnAndAShardThatFailsStopsNoOther() {
+    List<Job> jobs =
+        Stream.of(Stage.values())
+            .map(stage -> job("a".repeat(99), S3, "{}", "compact", stage))
+            .toList();
+
+    assertThat(jobs)
+        .extracting(job -> job.getMetadata().getName() + "-255")
+        .doesNotHaveDuplicates()
+        .allMatch(host -> host.length() <= 63);
+    assertThat(jobs)
+        .extracting(job -> job.getSpec().getCompletions())
+        .containsExactly(null, 3, null);
+    assertThat(jobs.get(1).getSpec().getBackoffLimit()).isNull();
+    assertThat(jobs.get(1).getSpec().getBackoffLimitPerIndex()).isPositive();
+  }
+
   private Job job(String name, Destination destination, String worker, String argument) {
+    return job(name, destination, worker, argument, null);
+  }
+
+  private Job job(
+      String name, Destination destination, String worker, String argument, Stage stage) {
     String template =
         """
         spec:
@@ -105,13 +130,15 @@ class JobBlueprintTest {
         new Launch(
             run,
             new MaintenanceRunStatus.Attempt(
-                1, Instant.EPOCH, Instant.ofEpochSecond(60), false, true));
+                1, stage, Instant.EPOCH, Instant.ofEpochSecond(60), false, true));
     return new JobBlueprint("squire", template, Fixtures.JSON)
         .job(
             launch,
-            List.of(argument),
-            destination,
-            Fixtures.JSON.unmarshal(worker, WorkerSpec.class));
+            new Assignment(
+                List.of(argument),
+                3,
+                destination,
+                Fixtures.JSON.unmarshal(worker, WorkerSpec.class)));
   }
 
   private static PodSpec pod(Job job) {

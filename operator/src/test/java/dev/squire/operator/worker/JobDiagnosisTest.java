@@ -7,6 +7,7 @@ import dev.squire.operator.Fixtures;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,10 +51,33 @@ class JobDiagnosisTest {
                 Reason.WORKER_LOST, "The worker's pod was stopped: The node was low on disk."));
   }
 
+  @Test
+  void shardsGoOnWhileAnyMayAndEndWithTheCauseOfAFailure() {
+    Pod killed =
+        pod(
+            "{containerStatuses: [{name: worker, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}");
+    Pod unplaced = pod("{conditions: [{type: PodScheduled, reason: Unschedulable}]}");
+    Pod working = pod("{phase: Running}");
+    Job failed =
+        Fixtures.resource(
+            Job.class,
+            "job",
+            "status: {conditions: [{type: Failed, status: 'True', reason: FailedIndexes}]}");
+    Duration age = Duration.ofHours(1);
+
+    assertThat(JobDiagnosis.ofShards(ACTIVE, List.of(killed, unplaced, working), age))
+        .isInstanceOf(WorkerState.Running.class);
+    assertThat(JobDiagnosis.ofShards(ACTIVE, List.of(unplaced, unplaced), age))
+        .isInstanceOf(WorkerState.Stuck.class);
+    assertThat(JobDiagnosis.ofShards(failed, List.of(killed), age))
+        .isEqualTo(WorkerState.outOfMemory());
+  }
+
+  private static Pod pod(String status) {
+    return Fixtures.resource(Pod.class, "pod", "status: " + status);
+  }
+
   private static WorkerState diagnose(String podStatus) {
-    return JobDiagnosis.of(
-        ACTIVE,
-        Optional.of(Fixtures.resource(Pod.class, "pod", "status: " + podStatus)),
-        Duration.ZERO);
+    return JobDiagnosis.of(ACTIVE, Optional.of(pod(podStatus)), Duration.ZERO);
   }
 }

@@ -1,0 +1,180 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Condition;
+import dev.squire.api.CursorStatus;
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.MetadataWriter;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+
+/**
+ * Cursors, promotion, restore and clones, as the operator sees to them. Clones are made on disk:
+ * LanceDB drops the storage options when it clones, and would ask AWS for the bucket's region.
+ */
+class KeptHistoryIT {
+  private final Cluster cluster = ControlPlane.shared().cluster();
+
+  @AfterAll
+  static void clear() {
+    ControlPlane.shared().clear();
+  }
+
+  @ConcurrentTest
+  void aCursorKeepsItsVersionsIsWarnedOfAndIsLetGoInTheEnd() {
+    LanceData data = Tables.withVersions(4);
+    MetadataWriter writer = new MetadataWriter(data.place());
+    writer.set("cursor/feed", "latest");
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(RetentionPolicy.class, "p", "cursors: {prefix: cursor/, maxLag: 30d}");
+
+    assertThat(tenant.message(LanceTable.class, "t", Reason.INVALID_CURSOR))
+        .contains("cursor/feed");
+    assertThat(tenant.message(MaintenanceRun.class, tenant.start("Cleanup"), Reason.REFUSED))
+        .contains("cursor/feed");
+
+    writer.set("cursor/feed", 3);
+    CursorStatus cursor =
+        tenant.await(LanceTable.class, "t", Reason.WITHIN_LAG).getStatus().cursors().get(0);
+    assertThat(cursor)
+        .extracting(CursorStatus::key, CursorStatus::version, CursorStatus::lagVersions)
+        .containsExactly("cursor/feed", 3L, 3L);
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(3L, 4L, 5L, 6L);
+    assertThat(ControlPlane.shared().operator().get("/q/metrics"))
+        .contains(
+            "squire_table_cursor_lag_versions{cursor=\"cursor/feed\",namespace=\"%s\",table=\"t\",} 3.0"
+                .formatted(tenant.namespace()));
+
+    // The limit comes with the clock alone, while the table stays as it is.
+    long maxLag = Duration.between(cursor.behindSince(), Instant.now()).toSeconds() + 12;
+    tenant.edit(RetentionPolicy.class, "p", "cursors: {maxLag: %ds}".formatted(maxLag));
+    assertThat(tenant.warning("t", Reason.CURSOR_LAGGING)).contains("cursor/feed");
+    tenant.await(LanceTable.class, "t", Reason.CURSOR_ABANDONED);
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).containsExactly(6L);
+  }
+
+  @ConcurrentTest
+  void cleanupWaitsForPromotion() {
+    LanceData data = Lance.V7.create(Place.onMinio(), 10);
+    MetadataWriter writer = new MetadataWriter(data.place());
+    writer.append(100, "offset", 7);
+    data.append(101, 1);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(RetentionPolicy.class, "p", "promotion: {}");
+
+    tenant.run("Cleanup");
+    assertThat(data.place().versions()).contains(2L);
+
+    String always = "{when: {versions: 1, minInterval: 0s}}";
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: %1$s, promotion: %1$s".formatted(always));
+    eventually().untilAsserted(() -> assertThat(data.place().versions()).containsExactly(4L));
+    assertThat(writer.metadata()).containsEntry("offset", "7");
+    assertThat(tenant.run("Promotion").getStatus().attempt()).isNull();
+  }
+
+  @ConcurrentTest
+  void aRestoreNeedsNoPolicyAndIsHarmlessTheSecondTime() {
+    LanceData data = Tables.withVersions(3);
+    List<String> first = data.atVersion(1).read();
+    Tenant tenant = cluster.newTenant();
+    tenant.secret(Minio.get().variables());
+    tenant.table("t", data.place(), "");
+    String restore = "Restore, restore: {version: 1, expectedHead: 3}";
+
+    tenant.run(restore);
+    assertThat(data.read()).isEqualTo(first);
+
+    data.append(900, 1);
+    String again = tenant.start(restore);
+    eventually().until(() -> tenant.get(MaintenanceRun.class, again).getStatus().finished());
+    assertThat(data.place().versions()).containsExactly(1L, 2L, 3L, 4L, 5L);
+  }
+
+  @ConcurrentTest
+  void autoCleanupIsDisabledOnRequestAndNothingElseIsTouched() {
+    LanceData data = Tables.withVersions(1);
+    Lance.V7
+        .at(data.place())
+        .config(
+            Map.of(
+                "lance.auto_cleanup.interval",
+                "1000",
+                "lance.auto_cleanup.older_than",
+                "14days",
+                "team",
+                "search"));
+    Tenant tenant = cluster.newTenant();
+    tenant.secret(Minio.get().variables());
+    tenant.table("t", data.place(), "");
+    tenant.await(LanceTable.class, "t", Reason.AUTO_CLEANUP_ON);
+    assertThat(tenant.list(MaintenanceRun.class)).isEmpty();
+
+    tenant.edit(LanceTable.class, "t", "autoCleanup: Disable");
+
+    tenant.await(LanceTable.class, "t", Reason.AUTO_CLEANUP_OFF);
+    assertThat(new MetadataWriter(data.place()).config()).isEqualTo(Map.of("team", "search"));
+  }
+
+  @ConcurrentTest
+  void aForeignCloneIsPinnedWithItsSourcesConsentAndThePinOutlastsItsLanceTable() {
+    LanceData source = Tables.withVersions(Place.onDisk(), 2);
+    Place place = source.place().sibling("clone.lance");
+    source.perform("clone", Map.of("target", place.uri()));
+    LanceData clone = Lance.V13.at(place).append(900, 1);
+    List<String> rows = clone.read();
+    source.overwrite(500, 1);
+    Tenant lender = Tables.tenantOf(cluster, source);
+    Tenant borrower = Tables.tenantOf(cluster, clone);
+
+    assertThat(borrower.message(LanceTable.class, "t", Reason.NOT_ALLOWED))
+        .contains("leaseNamespaces")
+        .doesNotContain(lender.namespace());
+    assertThat(Tables.pins(source)).isEmpty();
+
+    lender.edit(LanceTable.class, "t", "leaseNamespaces: [%s]".formatted(borrower.namespace()));
+    borrower.await(LanceTable.class, "t", Reason.GRANTED);
+    assertThat(Tables.pinned(source)).containsExactly(2L);
+
+    Squire.run("pins", source.place(), "--release", Tables.pins(source).get(0).id()).succeeded();
+    eventually().until(() -> Tables.pinned(source).equals(List.of(2L)));
+
+    borrower.kubectl("delete", "lancetable", "t").succeeded();
+    lender.run("Cleanup");
+    assertThat(source.place().versions()).containsExactly(2L, 3L);
+    assertThat(clone.read()).isEqualTo(rows);
+  }
+
+  @ConcurrentTest
+  void aCloneThatHasLostItsSourceVersionSaysSo() {
+    LanceData source = Tables.withVersions(Place.onDisk(), 1);
+    Place clone = source.place().sibling("clone.lance");
+    source.perform("clone", Map.of("target", clone.uri())).overwrite(500, 1);
+    Squire.cleanupNow(source.place()).succeeded();
+    Tenant tenant = Tables.tenantOf(cluster, source);
+
+    tenant.table("clone", clone, "");
+
+    assertThat(
+            tenant
+                .await(LanceTable.class, "clone", Reason.VERSION_GONE)
+                .getStatus()
+                .holds(Condition.READY))
+        .isTrue();
+    assertThat(Tables.pins(source)).isEmpty();
+  }
+}

@@ -1,0 +1,272 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+import static dev.squire.e2e.cluster.Cluster.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.Condition;
+import dev.squire.api.InspectionStatus;
+import dev.squire.api.LanceTable;
+import dev.squire.api.LanceTableStatus;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
+import dev.squire.api.Operation;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.lance.VersionId;
+import dev.squire.pin.Pin;
+import dev.squire.upkeep.Quarantine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+
+/**
+ * Tables that look after themselves: triggers, runs with nothing to do, and tables that are left
+ * alone.
+ */
+class UpkeepIT {
+  /** Enough for a burst, and a few more while the triggers work. The full case has 2,440. */
+  private static final int RECRAWL_COMMITS = Integer.getInteger("recrawl.commits", 150);
+
+  private static final int BURST = 120;
+  private static final String AT_ONCE = "minInterval: 0s";
+
+  private final Cluster cluster = ControlPlane.shared().cluster();
+
+  @AfterAll
+  static void clear() {
+    ControlPlane.shared().clear();
+  }
+
+  @ConcurrentTest
+  void aRecrawlUnderTriggersAloneIsNamedAndRepaired() {
+    int rows = 2 * RECRAWL_COMMITS + 400;
+    LanceData data = Lance.V13.separatelyAt(Place.onDisk()).create(rows, Map.of()).index("BTREE");
+    Tenant tenant = Tables.tenantOf(cluster, data);
+
+    LanceData writer = data.held();
+    recrawl(writer, 0, BURST);
+    long burstEnd = data.version();
+    LanceTableStatus churned = awaitStatus(tenant, status -> status.latestVersion() == burstEnd);
+    assertThat(tenant.message(LanceTable.class, "t", Reason.TINY_COMMITS))
+        .contains("Delete", "Update", "One batched write");
+    InspectionStatus inspection = churned.inspection();
+    assertThat(inspection.fragmentsBySize())
+        .contains(new InspectionStatus.SizeClass(10, BURST / 2));
+    assertThat(inspection.deletedRows()).isEqualTo(BURST);
+    assertThat(inspection.indexes())
+        .containsExactly(new InspectionStatus.Index("btree", 1, rows - BURST, BURST / 2));
+    assertThat(inspection.commitsPerHour()).containsKeys("Delete", "Update");
+    assertThat(inspection.advice()).anyMatch(advice -> advice.contains("Compaction"));
+
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        """
+        cleanup: {keep: {within: 10s}, when: {versions: 5, minInterval: 8s}},
+        compaction: {when: {smallFragments: 5, deletedRowsPercent: 15, minInterval: 8s}},
+        indexing: {when: {unindexedRows: 1, minInterval: 8s}}
+        """);
+    recrawl(writer, BURST, RECRAWL_COMMITS);
+
+    long written = data.version();
+    LanceTableStatus repaired =
+        awaitStatus(
+            tenant,
+            status ->
+                status.latestVersion() >= written
+                    && status.versionCount() <= 5
+                    && status.fragmentCount() <= 5
+                    && status.inspection().indexes().get(0).unindexedRows() == 0);
+    assertThat(data.place().versions()).hasSizeLessThan(10);
+    assertThat(repaired.holds(Condition.VERSION_CHURN)).as("though its versions are gone").isTrue();
+    String recrawled = "id < %d AND id %% 2 = ".formatted(RECRAWL_COMMITS);
+    LanceData batched =
+        Lance.V13
+            .create(Place.onDisk(), rows)
+            .delete(recrawled + 0)
+            .perform("update", Map.of("where", recrawled + 1));
+    assertThat(data.read()).isEqualTo(batched.read());
+    assertThat(data.query()).isEqualTo(batched.query());
+  }
+
+  @ConcurrentTest
+  void tenMoreCyclesOnAnIdleTableMakeNoWorkerNoVersionAndNoObject() {
+    LanceData data = Lance.V13.create(Place.onMinio(), 20).index("BTREE").appendOneByOne(100, 3);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(RetentionPolicy.class, "p", "indexing: {}");
+    List<String> cycle = List.of("Indexing", "Compaction", "Cleanup");
+    cycle.forEach(tenant::run);
+    eventually()
+        .until(
+            () ->
+                data.place().objects().keySet().stream()
+                    .noneMatch(key -> key.startsWith("_squire/runs/")));
+    Map<String, Long> objects = data.place().objects();
+
+    String exceeded = "{when: {versions: 1, " + AT_ONCE + "}}";
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "cleanup: %1$s, compaction: %1$s, indexing: %1$s".formatted(exceeded));
+    List<String> runs =
+        IntStream.range(0, 10).boxed().flatMap(i -> cycle.stream()).map(tenant::start).toList();
+
+    for (String run : runs) {
+      MaintenanceRunStatus status =
+          tenant.await(MaintenanceRun.class, run, Reason.COMPLETED).getStatus();
+      assertThat(status.attempt()).isNull();
+      assertThat(status.result()).isNotEmpty().allMatch(count -> count.asLong() == 0);
+    }
+    assertThat(data.place().objects()).isEqualTo(objects);
+    assertThat(ownRuns(tenant)).isEmpty();
+  }
+
+  @ConcurrentTest
+  void anOrphanIsCollectedThoughNoVersionExpires() throws IOException {
+    LanceData data = Tables.withVersions(Place.onDisk(), 1);
+    Path orphan = Files.writeString(data.place().path().resolve("data/orphan.lance"), "x");
+    Files.setLastModifiedTime(orphan, FileTime.from(Instant.now().minus(Duration.ofDays(8))));
+    Tenant tenant = Tables.tenantOf(cluster, data);
+
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly'}");
+    Schedules.rewind(tenant);
+
+    tenant.await(MaintenanceRun.class, Schedules.thisYearsRun(), Reason.COMPLETED);
+    assertThat(orphan).doesNotExist();
+  }
+
+  @ConcurrentTest
+  void aBudgetThatIsTooSmallShowsOnOneRunAndIndexingNeedsNoCleanup() {
+    LanceData data = Lance.V13.create(Place.onMinio(), 20).index("BTREE").appendOneByOne(100, 4);
+    Tenant tenant = Tables.tenantOf(cluster, data);
+
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "cleanup: null, compaction: {maxBytesPerRun: 10, when: {smallFragments: 2, "
+            + AT_ONCE
+            + "}}");
+    assertThat(tenant.message(LanceTable.class, "t", Reason.BUDGET_TOO_SMALL))
+        .contains("maxBytesPerRun");
+    throughout(Duration.ofSeconds(3), () -> assertThat(ownRuns(tenant)).hasSize(1));
+
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "compaction: {maxBytesPerRun: 1Mi, workers: 3}, indexing: {when: {unindexedRows: 4}}");
+    awaitStatus(
+        tenant,
+        status ->
+            status.fragmentCount() <= 2
+                && status.inspection().indexes().get(0).unindexedRows() == 0
+                && status.holds(Condition.MAINTAINED));
+    assertThat(data.read()).hasSize(24);
+    assertThat(data.place().versions()).contains(1L);
+  }
+
+  @ConcurrentTest
+  void aTableThatTheEngineRefusesSaysSoAndIsStillCleaned() {
+    LanceData data = Lance.V13.at(Place.onMinio()).create(10, Map.of("blobs", true));
+    data.perform("append", Map.of("from", 100, "count", 1, "blobs", true));
+    Tenant tenant = Tables.tenantOf(cluster, data);
+
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "cleanup: {when: {versions: 2}}, compaction: {when: {smallFragments: 1, " + AT_ONCE + "}}");
+
+    assertThat(tenant.message(LanceTable.class, "t", Reason.ENGINE_UNPROVEN)).contains("blob");
+    awaitStatus(tenant, status -> status.versionCount() == 1);
+    assertThat(ownRuns(tenant))
+        .extracting(run -> run.getSpec().operation())
+        .containsExactly(Operation.CLEANUP);
+    assertThat(
+            tenant
+                .await(MaintenanceRun.class, tenant.start("Compaction"), Reason.REFUSED)
+                .getStatus()
+                .attempt())
+        .isNull();
+  }
+
+  @ConcurrentTest
+  void aQuarantineStopsMaintenanceButNotLeasesUntilItsPinIsReleased() {
+    LanceData data = Tables.withVersions(3);
+    Pin quarantine =
+        data.place()
+            .with(
+                table ->
+                    Quarantine.impose(
+                        table, table.versions(VersionId.MAIN).get(1), "the row count"));
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {when: {versions: 2, " + AT_ONCE + "}}");
+
+    assertThat(tenant.message(LanceTable.class, "t", Reason.QUARANTINED)).contains(quarantine.id());
+    tenant.await(MaintenanceRun.class, tenant.start("Cleanup"), Reason.REFUSED);
+    tenant.lease("reader", "version: 3");
+    tenant.run("Verify");
+    assertThat(ownRuns(tenant)).isEmpty();
+    assertThat(data.place().versions()).hasSize(3);
+
+    Squire.run("pins", data.place(), "--release", quarantine.id()).succeeded();
+
+    awaitStatus(tenant, status -> status.versionCount() == 1);
+  }
+
+  @ConcurrentTest
+  void aRunThatHangsOnOneTableDelaysNeitherARunNorALeaseOnAnother() {
+    Tenant tenant =
+        Tables.tenantOf(cluster, Lance.V13.create(Place.onMinio(), 10).appendOneByOne(100, 2));
+    LanceData slow = Lance.V13.create(Place.onMinio(), 10).appendOneByOne(100, 2);
+    try (Gate gate = new Gate()) {
+      tenant.create(
+          LanceTable.class,
+          "slow",
+          "uri: '%s', policyRef: {name: p}, storage: {secretRef: {name: lake}, endpoint: '%s'}"
+              .formatted(slow.place(), gate.endpoint()));
+      tenant.create(MaintenanceRun.class, "slow", "tableRef: {name: slow}, operation: Compaction");
+      eventually().until(() -> gate.held() > 0);
+
+      tenant.lease("reader", "version: 1");
+      assertThat(tenant.run("Compaction").getStatus().result().get("fragmentsRemoved").asInt())
+          .isEqualTo(3);
+      assertThat(tenant.get(MaintenanceRun.class, "slow").getStatus().finished()).isFalse();
+
+      gate.open();
+      tenant.await(MaintenanceRun.class, "slow", Reason.COMPLETED);
+    }
+  }
+
+  /** One commit for each id: even ones are deleted, odd ones updated. */
+  private static void recrawl(LanceData data, int from, int to) {
+    for (int id = from; id < to; id++) {
+      if (id % 2 == 0) {
+        data.delete("id = " + id);
+      } else {
+        data.update(id, 1);
+      }
+    }
+  }
+
+  private static LanceTableStatus awaitStatus(Tenant tenant, Predicate<LanceTableStatus> reached) {
+    return eventually().until(() -> tenant.get(LanceTable.class, "t").getStatus(), reached);
+  }
+
+  private static List<MaintenanceRun> ownRuns(Tenant tenant) {
+    return tenant.list(MaintenanceRun.class).stream()
+        .filter(run -> !run.getMetadata().getOwnerReferences().isEmpty())
+        .toList();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.squire.operator.table;
+
+import dev.squire.api.CursorStatus;
+import dev.squire.api.Reason;
+import dev.squire.cursor.Cursor;
+import dev.squire.cursor.CursorPolicy;
+import dev.squire.cursor.Cursors;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Table;
+import dev.squire.operator.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A table's cursors. Nothing in it counts time, so it holds until a cursor crosses a limit.
+ *
+ * @param furthestBehind at most {@link #MOST_SHOWN}
+ * @param reason that of the cursor that most needs a person
+ * @param holdsUntil when the next one reaches half of {@code maxLag}, or all of it
+ */
+record Consumers(
+    List<CursorStatus> furthestBehind, Reason reason, String message, Instant holdsUntil) {
+  private static final int MOST_SHOWN = 100;
+
+  /** The most urgent first. */
+  private static final List<Reason> URGENCY =
+      List.of(
+          Reason.INVALID_CURSOR,
+          Reason.CURSOR_LAGGING,
+          Reason.CURSOR_ABANDONED,
+          Reason.VERSION_GONE,
+          Reason.WITHIN_LAG);
+
+  static Optional<Consumers> read(
+      Table table, List<ManifestFile> versions, Manifest head, Policy policy) {
+    return policy
+        .cursors()
+        .map(
+            rule -> {
+              // The store tells its time in whole seconds, and a lag of zero would mean no lag.
+              Instant now = table.store().estimateTime().plusSeconds(1);
+              boolean promoting = policy.spec().promotion() != null;
+              return of(Cursors.read(table, versions, head, rule, promoting, now), rule, now);
+            });
+  }
+
+  static Consumers of(List<Cursor> cursors, CursorPolicy rule, Instant now) {
+    List<Cursor> sorted =
+        cursors.stream()
+            .sorted(Comparator.comparingLong(Cursor::versionsBehind).reversed())
+            .toList();
+    Optional<Cursor> worst =
+        sorted.stream().min(Comparator.comparingInt(cursor -> URGENCY.indexOf(reason(cursor))));
+    return new Consumers(
+        sorted.stream()
+            .filter(cursor -> cursor.state() != Cursor.State.INVALID)
+            .limit(MOST_SHOWN)
+            .map(
+                cursor ->
+                    new CursorStatus(
+                        cursor.key(),
+                        cursor.version().number(),
+                        cursor.versionsBehind(),
+                        cursor.lag().isZero() ? null : seconds(now.minus(cursor.lag()))))
+            .toList(),
+        worst.map(Consumers::reason).orElse(Reason.WITHIN_LAG),
+        worst
+            .flatMap(cursor -> warning(cursor, rule, now))
+            .orElse("No cursor is invalid or near maxLag."),
+        cursors.stream()
+            .flatMap(cursor -> limits(cursor, rule, now))
+            .filter(limit -> !limit.isBefore(now))
+            .min(Comparator.naturalOrder())
+            .orElse(Instant.MAX));
+  }
+
+  private static Reason reason(Cursor cursor) {
+    return switch (cursor.state()) {
+      case INVALID -> Reason.INVALID_CURSOR;
+      case ABANDONED -> Reason.CURSOR_ABANDONED;
+      case LAGGING -> Reason.CURSOR_LAGGING;
+      case ACTIVE -> cursor.gone() ? Reason.VERSION_GONE : Reason.WITHIN_LAG;
+    };
+  }
+
+  /** A cursor's own warning gives its lag, which would be stale in a status a moment later. */
+  private static Optional<String> warning(Cursor cursor, CursorPolicy rule, Instant now) {
+    Optional<Instant> end =
+        limits(cursor, rule, now).max(Comparator.naturalOrder()).map(Consumers::seconds);
+    return switch (cursor.state()) {
+      case INVALID, ACTIVE -> cursor.warning();
+      case LAGGING ->
+          end.map(
+              time ->
+                  "Cursor '%s' is %d versions behind, and from %s cleanup no longer waits for it. Restart its consumer, or raise cursors.maxLag."
+                      .formatted(cursor.key(), cursor.versionsBehind(), time));
+      case ABANDONED ->
+          end.map(
+              time ->
+                  "Cursor '%s' passed maxLag at %s, and keeps no version any more. Restart its consumer, or delete the key."
+                      .formatted(cursor.key(), time));
+    };
+  }
+
+  private static Stream<Instant> limits(Cursor cursor, CursorPolicy rule, Instant now) {
+    Duration maxLag = rule.maxLag();
+    Instant since = now.minus(cursor.lag());
+    return maxLag == null || cursor.lag().isZero()
+        ? Stream.empty()
+        : Stream.of(since.plus(maxLag.dividedBy(2)), since.plus(maxLag));
+  }
+
+  private static Instant seconds(Instant time) {
+    return time.truncatedTo(ChronoUnit.SECONDS);
+  }
+}

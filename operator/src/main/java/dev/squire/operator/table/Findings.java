@@ -1,0 +1,104 @@
+package dev.squire.operator.table;
+
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTableStatus;
+import dev.squire.api.Reason;
+import dev.squire.inspect.Burst;
+import dev.squire.operator.kube.Conditions;
+import dev.squire.upkeep.Quarantine;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The conditions that come from looking at a table's storage. */
+record Findings(Conditions make, LanceTableStatus before, Instant now) {
+  /** Cleanup removes the evidence of a burst, long before its writer's owner may look. */
+  private static final Duration BURST_SHOWN_FOR = Duration.ofDays(1);
+
+  /** For a table that cannot be read now. */
+  static List<Condition> kept(LanceTableStatus before) {
+    return before.conditions().stream()
+        .filter(
+            condition -> !List.of(Condition.READY, Condition.MAINTAINED).contains(condition.type()))
+        .toList();
+  }
+
+  List<Condition> of(Sighting seen, Optional<Lenders.Cover> cover) {
+    List<Condition> conditions =
+        new ArrayList<>(
+            List.of(rivalCleaner(seen.head()), maintainable(seen), versionChurn(seen.head())));
+    seen.head()
+        .consumers()
+        .ifPresent(
+            found ->
+                conditions.add(
+                    make.of(
+                        Condition.CURSORS_CURRENT,
+                        found.reason() == Reason.WITHIN_LAG,
+                        found.reason(),
+                        found.message())));
+    cover.ifPresent(
+        found ->
+            conditions.add(
+                make.of(Condition.SOURCE_PINNED, found.holds(), found.reason(), found.message())));
+    return conditions;
+  }
+
+  private Condition rivalCleaner(Head head) {
+    if (head.autoCleanup().isEmpty()) {
+      return make.of(
+          Condition.RIVAL_CLEANER, false, Reason.AUTO_CLEANUP_OFF, "Lance's auto-cleanup is off.");
+    }
+    return make.of(
+        Condition.RIVAL_CLEANER,
+        true,
+        Reason.AUTO_CLEANUP_ON,
+        "Writers run Lance's auto-cleanup on this table %s. It ignores the RetentionPolicy, and spares a leased version only through its tag (spec.tagLeasedVersions). To turn it off, set spec.autoCleanup to Disable."
+            .formatted(head.autoCleanup()));
+  }
+
+  private Condition maintainable(Sighting seen) {
+    if (seen.quarantine().isPresent()) {
+      return make.of(
+          Condition.MAINTAINABLE,
+          false,
+          Reason.QUARANTINED,
+          Quarantine.message(seen.quarantine().get()));
+    }
+    return seen.head()
+        .unproven()
+        .map(why -> make.of(Condition.MAINTAINABLE, false, Reason.ENGINE_UNPROVEN, why))
+        .orElseGet(
+            () ->
+                make.of(
+                    Condition.MAINTAINABLE,
+                    true,
+                    Reason.SUPPORTED,
+                    "Nothing in the table's metadata stops what its policy asks for."));
+  }
+
+  private Condition versionChurn(Head head) {
+    return head.inspection()
+        .flatMap(inspection -> inspection.burst(now))
+        .map(Burst::message)
+        .or(
+            () ->
+                before
+                    .condition(Condition.VERSION_CHURN)
+                    .filter(
+                        old ->
+                            old.holds()
+                                && now.isBefore(old.lastTransitionTime().plus(BURST_SHOWN_FOR)))
+                    .map(Condition::message))
+        .map(burst -> make.of(Condition.VERSION_CHURN, true, Reason.TINY_COMMITS, burst))
+        .orElseGet(
+            () ->
+                make.of(
+                    Condition.VERSION_CHURN,
+                    false,
+                    Reason.NO_BURST,
+                    "There has been no burst of tiny commits lately."));
+  }
+}

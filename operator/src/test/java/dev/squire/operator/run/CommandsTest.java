@@ -1,0 +1,62 @@
+package dev.squire.operator.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.operator.Fixtures;
+import dev.squire.operator.policy.Policy;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandsTest {
+  private static final String CLEANUP =
+      "cleanup: {keep: {within: 7d, last: 1}, orphanAge: 7d, settle: 30s}";
+
+  @Test
+  void cleanupHearsOfCursorsAndPromotionOnlyWhereThePolicyHasThem() {
+    assertThat(command("operation: Cleanup", CLEANUP))
+        .noneMatch(word -> word.contains("cursor") || word.contains("unpromoted"));
+    assertThat(
+            command(
+                "operation: Cleanup",
+                CLEANUP + ", promotion: {}, cursors: {prefix: c/, maxLag: 30d}"))
+        .contains("--cursor-prefix=c/", "--cursor-max-lag=30d", "--keep-unpromoted");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20Gi, 21474836480", "1.5k, 1500", "4096, 4096", "1e3, 1000"})
+  void aBudgetIsAKubernetesQuantity(String quantity, long bytes) {
+    assertThat(
+            command(
+                "operation: Compaction",
+                "compaction: {targetRowsPerFragment: 9, maxBytesPerRun: %s}".formatted(quantity)))
+        .containsExactly("compact", "--target-rows=9", "--max-bytes=" + bytes);
+  }
+
+  @Test
+  void aUsersTextStaysOneArgument() {
+    assertThat(
+            command(
+                "operation: RowExpiry",
+                "rowExpiry: {column: --dry-run, olderThan: 1d, filter: 'a = 1 --max-percent=100', maxPercent: 5}"))
+        .containsExactly(
+            "expire-rows",
+            "--column=--dry-run",
+            "--older-than=1d",
+            "--filter=a = 1 --max-percent=100",
+            "--max-percent=5");
+  }
+
+  private static List<String> command(String run, String policy) {
+    return Commands.of(
+        Fixtures.resource(MaintenanceRun.class, "run", "spec: {%s}".formatted(run)).getSpec(),
+        Fixtures.resource(LanceTable.class, "t", "spec: {tagLeasedVersions: true}").getSpec(),
+        Policy.of(
+            Fixtures.resource(
+                RetentionPolicy.class, "p", "spec: {timeZone: UTC, %s}".formatted(policy))));
+  }
+}
