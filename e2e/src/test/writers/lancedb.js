@@ -1,4 +1,5 @@
 // Lance 13, through LanceDB for Node. Answers one JSON request per line; see Lance.java.
+const crypto = require('node:crypto');
 const readline = require('node:readline');
 const lancedb = require('@lancedb/lancedb');
 const arrow = require('apache-arrow');
@@ -10,23 +11,56 @@ const handles = new Map();
 const vector = (id) =>
   Array.from({ length: DIMENSIONS }, (_, d) => ((id * (2 * d + 3) * 7919) % 10007) / 10007);
 
-function rows({ from, count, blobs }) {
+const field = (name, type, metadata) => new arrow.Field(name, type, true, metadata);
+const blobValue = (id) => (id % 5 === 3 ? null : Buffer.alloc(id % 5 === 4 ? 0 : id % 2 ? 2000 : 100, id % 251));
+
+// Columns that a request can ask for by name, each with its values.
+const EXTRA_COLUMNS = {
+  blobs: [() => lancedb.blob('body', { inlineSizeThreshold: 10, dedicatedSizeThreshold: 1000 }), blobValue],
+  oldBlobs: [() => field('body', new arrow.LargeBinary(), new Map([['lance-encoding:blob', 'true']])), blobValue],
+  tags: [() => field('tags', new arrow.List(field('item', new arrow.Utf8()))), (id) => [`a${id % 3}`, `b${id % 5}`]],
+  text: [() => field('text', new arrow.Utf8()), (id) => `word${id % 11} and word${id % 13} in row${id}`],
+  // Row N is N days younger than the first of January 2020.
+  seen: [() => field('seen', new arrow.TimestampMillisecond('UTC')), (id) => Date.UTC(2020, 0, 1 + id)],
+  wide: [() => field('wide', new arrow.Binary()), () => crypto.randomBytes(1 << 20)],
+};
+
+function rows(request) {
+  const extras = Object.keys(EXTRA_COLUMNS).filter((name) => request[name])
+    .map((name) => [EXTRA_COLUMNS[name][0](), EXTRA_COLUMNS[name][1]]);
   const fields = [
     new arrow.Field('id', new arrow.Int64(), false),
-    new arrow.Field('label', new arrow.Utf8(), true),
-    new arrow.Field('vector',
-      new arrow.FixedSizeList(DIMENSIONS, new arrow.Field('item', new arrow.Float32(), true)), true),
+    field('label', new arrow.Utf8()),
+    field('vector', new arrow.FixedSizeList(DIMENSIONS, field('item', new arrow.Float32()))),
+    ...extras.map(([column]) => column),
   ];
-  if (blobs) {
-    fields.push(lancedb.blob('body', { inlineSizeThreshold: 10, dedicatedSizeThreshold: 1000 }));
-  }
-  const data = Array.from({ length: count }, (_, i) => from + i).map((id) => ({
-    id: BigInt(id),
+  const data = Array.from({ length: request.count }, (_, i) => request.from + i + (request.valuesAhead ?? 0)).map((id) => ({
+    id: BigInt(id - (request.valuesAhead ?? 0)),
     label: `label${id % 7}`,
     vector: vector(id),
-    ...(blobs ? { body: Buffer.alloc(id % 2 ? 2000 : 100, id % 251) } : {}),
+    ...Object.fromEntries(extras.map(([column, value]) => [column.name, value(id)])),
   }));
   return lancedb.makeArrowTable(data, { schema: new arrow.Schema(fields) });
+}
+
+const TIME_TYPES = {
+  s: new arrow.TimestampSecond(),
+  ms: new arrow.TimestampMillisecond('UTC'),
+  us: new arrow.TimestampMicrosecond('Asia/Tokyo'),
+  ns: new arrow.TimestampNanosecond('America/Los_Angeles'),
+  date32: new arrow.DateDay(),
+  date64: new arrow.DateMillisecond(),
+};
+
+// One row for each of `times`, in milliseconds or null, in every column of `columns` (name to type).
+function timeRows({ columns, times }) {
+  const column = (type) => arrow.vectorFromArray(
+    times.map((time) => (time !== null && type.startsWith('date') ? new Date(time) : time)), TIME_TYPES[type]);
+  return new arrow.Table({
+    id: arrow.vectorFromArray(times.map((_, id) => BigInt(id)), new arrow.Int64()),
+    label: arrow.vectorFromArray(times.map((_, id) => `label${id % 7}`), new arrow.Utf8()),
+    ...Object.fromEntries(Object.entries(columns).map(([name, type]) => [name, column(type)])),
+  });
 }
 
 // A connection per request, so that no cache can answer for a file that is gone.
@@ -52,6 +86,11 @@ const INDEXES = {
   FULL_TEXT: ['label', () => lancedb.Index.fts()],
   FULL_TEXT_ICU: ['label', () => lancedb.Index.fts({ baseTokenizer: 'icu' })],
   FULL_TEXT_BLOCKS: ['label', () => lancedb.Index.fts({ blockSize: 256 })],
+  PHRASES: ['text', () => lancedb.Index.fts({ withPosition: true, removeStopWords: false })],
+  NGRAMS: ['text', () => lancedb.Index.fts({ baseTokenizer: 'ngram', ngramMinLength: 5, ngramMaxLength: 6 })],
+  FM: ['text', () => lancedb.Index.fm()],
+  LABEL_LIST: ['tags', () => lancedb.Index.labelList()],
+  HNSW_PQ: ['vector', () => lancedb.Index.hnswPq({ numPartitions: 1, numSubVectors: 4 })],
   IVF_PQ: ['vector', () => lancedb.Index.ivfPq({ numPartitions: 2, numSubVectors: 4 })],
   IVF_RQ: ['vector', () => lancedb.Index.ivfRq({ numPartitions: 2 })],
   IVF_FLAT: ['vector', () => lancedb.Index.ivfFlat({ numPartitions: 2 })],
@@ -65,24 +104,56 @@ async function read(table) {
   const lines = found.map((row) => `${row.id} ${row.label}`);
   if ((await table.blobColumns()).length > 0) {
     const bodies = await table.fetchBlobs('body', found.map((row) => row._rowid));
-    bodies.forEach((body, i) => { lines[i] += ` ${body.length}x${body[body.length - 1]}`; });
+    bodies.forEach((body, i) => { lines[i] += body ? ` ${body.length}x${body[body.length - 1]}` : ' null'; });
   }
   return lines.sort();
 }
 
 async function query(table) {
-  const answers = [
-    `range ${ids(await table.query().where('id >= 10 AND id < 300').select(['id']).toArray())}`,
-    `label ${ids(await table.query().where("label = 'label3'").select(['id']).toArray())}`,
-  ];
-  for (let id = 1; id < 400; id += 37) {
+  const where = async (filter) => `${filter}: ${ids(await table.query().where(filter).select(['id']).toArray())}`;
+  const columns = (await table.schema()).fields.map((column) => column.name);
+  const answers = [await where('id >= 10 AND id < 300'), await where('id >= 450'), await where("label = 'label3'")];
+  if (columns.includes('tags')) answers.push(await where("array_has_any(tags, ['b2'])"));
+  if (columns.includes('text')) answers.push(await where("contains(text, 'd3 in')"));
+  for (let id = 1; id < 700; id += 37) {
     const near = table.vectorSearch(vector(id)).nprobes(2).refineFactor(50).limit(1);
     answers.push(`near ${id}: ${ids(await near.select(['id', '_distance']).toArray())}`);
   }
-  if ((await table.listIndices()).some((index) => index.indexType === 'FTS')) {
-    answers.push(`text ${ids(await table.search('label2', 'fts').select(['id', '_score']).limit(10000).toArray())}`);
+  for (const index of (await table.listIndices()).filter((found) => found.indexType === 'FTS')) {
+    const words = index.name === 'phrases' ? new lancedb.PhraseQuery('word2 and word5', 'text')
+      : new lancedb.MatchQuery(index.columns[0] === 'text' ? 'word2' : 'label2', index.columns[0]);
+    const found = await table.query().fullTextSearch(words).select(['id', '_score']).limit(10000).toArray();
+    answers.push(`${index.name} ${ids(found)}`);
   }
-  return answers;
+  return answers.sort();
+}
+
+// The median of five, in milliseconds, each on a table that is opened afresh.
+async function timings(_, request) {
+  const steps = {
+    open: () => null,
+    scan: (table) => table.query().select(['id', 'label']).toArrow(),
+    search: (table) => table.vectorSearch(vector(1)).limit(10).select(['id', '_distance']).toArrow(),
+  };
+  const medians = {};
+  for (const [name, step] of Object.entries(steps)) {
+    const times = [];
+    for (let i = 0; i < 5; i++) {
+      const before = performance.now();
+      const table = await open(request);
+      const opened = performance.now();
+      await step(table);
+      times.push(name === 'open' ? opened - before : performance.now() - opened);
+    }
+    medians[name] = Math.round(times.sort((a, b) => a - b)[2]);
+  }
+  return medians;
+}
+
+async function unindexed(table) {
+  const indexes = await table.listIndices();
+  return Object.fromEntries(await Promise.all(
+    indexes.map(async ({ name }) => [name, (await table.indexStats(name)).numUnindexedRows])));
 }
 
 const onTable = {
@@ -91,6 +162,8 @@ const onTable = {
   overwrite: (table, r) => table.add(rows(r), { mode: 'overwrite' }),
   delete: (table, r) => table.delete(r.where),
   update: (table, r) => table.update({ where: r.where, values: { label: 'updated' } }),
+  // With valuesAhead N, each row gets the values of the row N further on.
+  upsert: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r)),
   index: (table, r) => table.createIndex(INDEXES[r.kind][0], { config: INDEXES[r.kind][1](), name: r.kind.toLowerCase() }),
   compact: (table) => table.optimize({ cleanupOlderThan: new Date(1000) }),
   cleanup: (table) => table.optimize({ cleanupOlderThan: new Date() }),
@@ -113,6 +186,8 @@ const onTable = {
   count: async (table) => (await table.query().select(['id']).toArray()).length,
   read,
   query,
+  unindexed,
+  timings,
 };
 
 async function answer(request) {
@@ -120,8 +195,9 @@ async function answer(request) {
   const [db, name] = await connect(request.uri, {
     new_table_enable_v2_manifest_paths: String(!request.oldNames),
     new_table_enable_stable_row_ids: String(Boolean(request.stableRowIds)),
+    ...(request.fileFormat ? { new_table_data_storage_version: request.fileFormat } : {}),
   });
-  await db.createTable(name, rows(request));
+  await db.createTable(name, request.times ? timeRows(request) : rows(request));
   return null;
 }
 

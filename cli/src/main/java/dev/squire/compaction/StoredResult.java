@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -141,7 +142,8 @@ record StoredResult(List<Long> sources, List<Fragment> fragments, String rowAddr
     require(!fragment.files().isEmpty(), "a fragment has no file");
     require(
         Stream.of(fragment.rowIds(), fragment.createdAt(), fragment.updatedAt())
-            .allMatch(json -> json == null || json.startsWith("{\"Inline\"")),
+            .allMatch(
+                json -> json == null || json.toLowerCase(Locale.ROOT).startsWith("{\"inline\"")),
         "its row ids lie elsewhere");
     return new FragmentMetadata(
         0,

@@ -9,6 +9,7 @@ import dev.squire.upkeep.Coverage;
 import dev.squire.upkeep.EngineLimits;
 import dev.squire.upkeep.Work;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -22,6 +23,14 @@ public final class Engine implements AutoCloseable {
 
   /** The engine's own limits are several GiB, more than a worker has. */
   private static final long CACHE_BYTES = 64 << 20;
+
+  /** The engine tells a conflict only by its words. */
+  private static final List<String> CONFLICTS =
+      List.of(
+          "Retryable commit conflict",
+          "Incompatible transaction",
+          "Commit conflict for version",
+          "Too many concurrent writers");
 
   /** Something to ask of the engine. */
   @FunctionalInterface
@@ -104,8 +113,7 @@ public final class Engine implements AutoCloseable {
       return engine.call();
     } catch (Exception | LinkageError e) {
       String message = Objects.toString(e.getMessage(), e.toString());
-      if (message.startsWith("Retryable commit conflict")
-          || message.startsWith("Incompatible transaction")) {
+      if (CONFLICTS.stream().anyMatch(message::startsWith)) {
         throw conflict(e);
       }
       // The place in Lance's source means nothing to a user.

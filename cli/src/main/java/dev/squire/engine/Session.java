@@ -8,6 +8,7 @@ import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
+import dev.squire.lance.Transactions;
 import dev.squire.lance.VersionId;
 import dev.squire.pin.KeptHold;
 import dev.squire.pin.Pin;
@@ -143,6 +144,9 @@ public final class Session implements AutoCloseable {
                       Change.Step step = new Change.Step(before, after, transaction);
                       if (change.made(step)) {
                         made.add(step);
+                        // After a lost response the engine deletes this file, which older writers
+                        // need.
+                        Transactions.restoreFile(table.store(), after);
                         requireNo(change.harm(step), before);
                       } else if (transaction.operation().equals("ReserveFragments")
                           && transaction.readVersion() == base.file().number()) {

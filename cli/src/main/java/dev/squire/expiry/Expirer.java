@@ -85,10 +85,9 @@ public final class Expirer {
   private Result count(Engine engine, Manifest version, Instant cutoff) {
     String predicate = rule.predicate(version.schema(), cutoff);
     committer.progress().report("counting rows", 0, 0);
-    String filter = rule.filter();
-    if (filter != null) {
-      // Text that is a condition by itself cannot break out of the brackets around it.
-      engine.call("use the filter", dataset -> dataset.countRows(filter));
+    // In case the engine reads quotes in another way than we do: the filter may only narrow.
+    if (rule.filter() != null && matching(engine, rule.narrowed("false")) > 0) {
+      throw ExpiryRule.unbalanced();
     }
     long expired = matching(engine, predicate);
     return new Result(

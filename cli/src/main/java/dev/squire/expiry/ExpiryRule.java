@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,12 @@ public record ExpiryRule(
     String column, Duration olderThan, @Nullable String filter, int maxPercent) {
   private static final long NANOS_PER_DAY = Duration.ofDays(1).toNanos();
 
+  private static final Pattern QUOTED_OR_COMMENT =
+      Pattern.compile("'[^']*'|\"[^\"]*\"|`[^`]*`|--[^\\n]*|(?s:/\\*.*?\\*/)");
+
+  /** On these the engine aborts the process. */
+  private static final Pattern FATAL_LITERAL = Pattern.compile("(?i)[$?]|\\b([benr]|u&)'");
+
   public ExpiryRule {
     if (maxPercent < 1 || maxPercent > 100) {
       throw new IllegalArgumentException(
@@ -28,6 +35,17 @@ public record ExpiryRule(
     if (filter != null && filter.isBlank()) {
       throw new IllegalArgumentException(
           "--filter is empty. Write a condition, or leave it out to expire by age alone.");
+    }
+    if (filter != null && !isBalanced(filter)) {
+      throw unbalanced();
+    }
+    if (filter != null && FATAL_LITERAL.matcher(code(filter)).find()) {
+      throw new IllegalArgumentException(
+          "--filter has a placeholder or a kind of string that Lance cannot read. Write each value out, with text in plain single quotes.");
+    }
+    if (column.contains("`")) {
+      throw new IllegalArgumentException(
+          "Lance's engine cannot address a column with a backtick in its name. Rename the column.");
     }
   }
 
@@ -56,15 +74,42 @@ public record ExpiryRule(
         };
     String age =
         "CAST(`%s` AS BIGINT) < %d"
-            .formatted(
-                column.replace("`", "``"),
-                limit.max(BigDecimal.valueOf(-Long.MAX_VALUE)).longValueExact());
+            .formatted(column, limit.max(BigDecimal.valueOf(-Long.MAX_VALUE)).longValueExact());
+    return narrowed(age);
+  }
+
+  /** The condition and the filter together. */
+  String narrowed(String condition) {
     // The line break ends a comment at the end of the filter.
-    return filter == null ? age : age + " AND (" + filter + "\n)";
+    return filter == null ? condition : condition + " AND (" + filter + "\n)";
+  }
+
+  static IllegalArgumentException unbalanced() {
+    return new IllegalArgumentException(
+        "The brackets of --filter do not pair up. Write one condition, such as status = 'done'.");
+  }
+
+  /**
+   * The engine would let a stray bracket close ours, and ignores what it cannot parse after that.
+   */
+  private static boolean isBalanced(String filter) {
+    int depth = 0;
+    for (char c : code(filter).toCharArray()) {
+      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (depth < 0) {
+        return false;
+      }
+    }
+    return depth == 0;
   }
 
   boolean allows(long expiring, long rows) {
     return expiring * 100 <= rows * maxPercent;
+  }
+
+  /** The filter with a lone quote in place of each string, quoted name and comment. */
+  private static String code(String filter) {
+    return QUOTED_OR_COMMENT.matcher(filter).replaceAll("'");
   }
 
   private String typeOf(Schema schema) {

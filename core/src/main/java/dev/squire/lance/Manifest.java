@@ -137,6 +137,11 @@ public final class Manifest {
     return Schema.of(wire);
   }
 
+  /** That of its data files, such as {@code 2.1}. */
+  public String fileFormat() {
+    return wire.hasDataFormat() ? wire.getDataFormat().getVersion() : "0.1";
+  }
+
   public Map<String, String> config() {
     return wire.getConfigMap();
   }

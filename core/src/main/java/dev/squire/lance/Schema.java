@@ -24,9 +24,21 @@ public record Schema(List<Column> columns, Map<String, String> metadata) {
       String name,
       String type,
       boolean nullable,
-      boolean blob,
+      Storage storage,
       List<Integer> keyPositions,
-      Map<String, String> metadata) {}
+      Map<String, String> metadata) {
+    public boolean blob() {
+      return storage != Storage.PLAIN;
+    }
+  }
+
+  /** Where a column's values are. */
+  public enum Storage {
+    PLAIN,
+    BLOB,
+    /** In a table of their own under {@code _blobs/}, as Lance did up to 0.39. */
+    NESTED_TABLE
+  }
 
   static Schema of(Wire.Manifest manifest) {
     return new Schema(
@@ -42,15 +54,23 @@ public record Schema(List<Column> columns, Map<String, String> metadata) {
         field.getName(),
         field.getLogicalType(),
         field.getNullable(),
-        metadata.containsKey("lance-encoding:blob")
-            || field.getStorageClass().equals("blob")
-            || metadata
-                .getOrDefault("ARROW:extension:name", field.getExtensionName())
-                .startsWith("lance.blob"),
+        storage(field, metadata),
         List.of(
             field.getUnenforcedPrimaryKey() ? field.getUnenforcedPrimaryKeyPosition() : -1,
             field.getUnenforcedClusteringKey() ? field.getUnenforcedClusteringKeyPosition() : -1),
         metadata);
+  }
+
+  private static Storage storage(Wire.Field field, Map<String, String> metadata) {
+    if (field.getStorageClass().equals("blob")) {
+      return Storage.NESTED_TABLE;
+    }
+    return metadata.containsKey("lance-encoding:blob")
+            || metadata
+                .getOrDefault("ARROW:extension:name", field.getExtensionName())
+                .startsWith("lance.blob")
+        ? Storage.BLOB
+        : Storage.PLAIN;
   }
 
   private static Map<String, String> text(Map<String, ByteString> metadata) {

@@ -169,7 +169,7 @@ public final class Table {
    * @throws RefusedException if it is damaged
    */
   public Optional<Transaction> transaction(Manifest manifest) {
-    return TransactionReader.read(store, manifest);
+    return Transactions.read(store, manifest);
   }
 
   /** As {@link Environment#fetchEach}, with fewer at a time the larger the manifests are. */

@@ -5,6 +5,7 @@ import static dev.squire.upkeep.Work.INDEXING;
 import static dev.squire.upkeep.Work.ROW_EXPIRY;
 
 import dev.squire.RefusedException;
+import dev.squire.lance.FileKind;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.Schema;
 import dev.squire.store.TableUri;
@@ -20,23 +21,39 @@ public final class EngineLimits {
 
   private static final Set<Work> ALL = Set.of(COMPACTION, INDEXING, ROW_EXPIRY);
 
-  /** Each entry is backed by EngineLimitsIT. What is not here is refused. */
+  /** Each entry is backed by EngineLimitsIT. A trait that is not here is refused. */
   public static final Map<String, Set<Work>> PROVEN =
       Map.ofEntries(
-          Map.entry("BTree format 0", ALL),
-          Map.entry("Bitmap format 0", ALL),
-          Map.entry("Inverted format 0", ALL),
-          Map.entry("Inverted format 1", ALL),
-          Map.entry("Inverted format 2", ALL),
-          Map.entry("Vector format 1", ALL),
+          Map.entry("file format 2.0", ALL),
+          Map.entry("file format 2.1", ALL),
+          Map.entry("file format 2.2", ALL),
+          Map.entry("base paths", ALL),
+          Map.entry("inherited indexes", Set.of(INDEXING, ROW_EXPIRY)),
+          Map.entry("stable row ids", Set.of(COMPACTION, ROW_EXPIRY)),
+          Map.entry("blob columns", Set.of(INDEXING, ROW_EXPIRY)),
+          Map.entry("BTree", ALL),
+          Map.entry("Bitmap", ALL),
+          Map.entry("LabelList", ALL),
+          Map.entry("Inverted", ALL),
+          Map.entry("Vector", ALL),
+          Map.entry("Vector format 2", Set.of(ROW_EXPIRY)),
+          Map.entry("IVF_FLAT", ALL),
           Map.entry("IVF_PQ", ALL),
+          Map.entry("IVF_HNSW_PQ", ALL),
           Map.entry("IVF_HNSW_SQ", ALL),
-          Map.entry("stable row ids", ALL));
+          Map.entry("IVF_RQ", Set.of(ROW_EXPIRY)));
+
+  /**
+   * A newer format is a trait of its own: the engine may take the index for absent, and drop it.
+   */
+  private static final Map<String, Integer> INDEX_FORMATS =
+      Map.of("LabelList", 1, "Inverted", 2, "Vector", 1);
 
   /** Bits 0 to 5. */
   private static final long FLAGS = 0b11_1111;
 
-  private static final long STABLE_ROW_IDS = 0b10;
+  private static final long STABLE_ROW_IDS = 1 << 1;
+  private static final long BASE_PATHS = 1 << 4;
 
   private EngineLimits() {}
 
@@ -54,17 +71,33 @@ public final class EngineLimits {
     if (version.hasFieldsAfterLance13()) {
       throw unproven(work, "manifest fields from a Lance later than 13");
     }
+    require(work, "file format " + version.fileFormat());
+    if ((version.featureFlags() & BASE_PATHS) != 0) {
+      require(work, "base paths");
+    }
     if ((version.featureFlags() & STABLE_ROW_IDS) != 0) {
       require(work, "stable row ids");
     }
-    if (version.schema().columns().stream().anyMatch(Schema.Column::blob)) {
-      require(work, "blob columns");
+    if (version.files().stream()
+        .anyMatch(file -> file.kind() == FileKind.INDEX && file.base() != null)) {
+      require(work, "inherited indexes");
+    }
+    for (Schema.Column column : version.schema().columns()) {
+      if (column.blob()) {
+        require(
+            work,
+            column.storage() == Schema.Storage.BLOB ? "blob columns" : "a nested table of blobs");
+      }
     }
     for (Manifest.Index index : version.indexes()) {
-      checkIndex(
-          index.name(),
-          index.type().replace("IndexDetails", "") + " format " + index.formatVersion(),
-          work);
+      String type = index.type().replace("IndexDetails", "");
+      boolean newer = index.formatVersion() > INDEX_FORMATS.getOrDefault(type, 0);
+      checkIndex(index.name(), newer ? type + " format " + index.formatVersion() : type, work);
+    }
+    for (Coverage index : Coverage.of(version)) {
+      if (!index.isVector() && index.segments() > 1) {
+        checkIndex(index.name(), "scalar, in several segments", work);
+      }
     }
   }
 

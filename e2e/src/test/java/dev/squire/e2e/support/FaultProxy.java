@@ -23,8 +23,16 @@ public final class FaultProxy implements AutoCloseable {
   private static final Set<String> OWN_HEADERS =
       Set.of("connection", "content-length", "expect", "transfer-encoding", "upgrade");
 
+  static {
+    System.setProperty("sun.net.httpserver.nodelay", "true"); // Else each reply waits 40 ms.
+  }
+
   /** What the client sent. */
   public record Request(String method, String target, String body) {
+    public boolean writes(String directory) {
+      return method.equals("PUT") && target.contains("/" + directory);
+    }
+
     public boolean isBulkDelete() {
       return method.equals("POST") && target.contains("delete");
     }
@@ -36,6 +44,9 @@ public final class FaultProxy implements AutoCloseable {
       return new Answer(status, "<Error><Code>" + code + "</Code></Error>");
     }
   }
+
+  /** Lets MinIO carry out the request, and tells the client that it failed. */
+  public static final Answer LOSE_RESPONSE = Answer.error(500, "ResponseLost");
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -70,7 +81,7 @@ public final class FaultProxy implements AutoCloseable {
       Answer answer =
           fault.apply(
               new Request(method, exchange.getRequestURI().toString(), new String(body, UTF_8)));
-      if (answer != null) {
+      if (answer != null && !answer.equals(LOSE_RESPONSE)) {
         reply(exchange, answer.status(), answer.body().getBytes(UTF_8));
         return;
       }
@@ -87,6 +98,10 @@ public final class FaultProxy implements AutoCloseable {
               });
       HttpResponse<byte[]> response =
           client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+      if (answer != null) {
+        reply(exchange, answer.status(), answer.body().getBytes(UTF_8));
+        return;
+      }
       response
           .headers()
           .map()

@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 
 /**
  * Lance in a child process that answers a line of JSON with a line of JSON. It ends with its input.
@@ -29,6 +30,16 @@ final class ScriptDriver implements Lance.Driver {
                 prefix.resolve("bin").resolve(interpreter).toString(),
                 Tools.ROOT.resolve("e2e/src/test/writers").resolve(script).toString(),
                 new Gson().toJson(Minio.get().lanceOptions())));
+    // Some calls, such as a clone, ignore the options and would ask AWS for the bucket's region.
+    Minio.get()
+        .lanceOptions()
+        .forEach(
+            (key, value) ->
+                builder
+                    .environment()
+                    .put(
+                        key.equals("allow_http") ? "AWS_ALLOW_HTTP" : key.toUpperCase(Locale.ROOT),
+                        value));
     builder.environment().put("NODE_PATH", prefix.resolve("node_modules").toString());
     builder.environment().put("LANCE_ENABLE_UNSTABLE_DATA_OVERLAY_FILES", "1");
     try {

@@ -1,5 +1,6 @@
 package dev.squire.lance;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.squire.RefusedException;
@@ -15,8 +16,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** Reads a version's transaction from its manifest, or else from its {@code .txn} file. */
-final class TransactionReader {
+/** A version's transaction is in its manifest, in a {@code .txn} file, or in both. */
+public final class Transactions {
   private static final int FIRST_READ_BYTES = 16 << 10;
   private static final int FIRST_OPERATION = 100;
   private static final List<String> OPERATIONS =
@@ -38,7 +39,7 @@ final class TransactionReader {
           "UpdateBases",
           "DataOverlay");
 
-  private TransactionReader() {}
+  private Transactions() {}
 
   static Optional<Transaction> read(ObjectStore store, Manifest manifest) {
     try {
@@ -56,6 +57,17 @@ final class TransactionReader {
           "The transaction of %s is damaged. Restore it from a backup."
               .formatted(manifest.file().id()),
           e);
+    }
+  }
+
+  /** Writes the {@code .txn} file from the manifest's copy, if it names one that is not there. */
+  public static void restoreFile(ObjectStore store, Manifest manifest) {
+    OptionalLong offset = manifest.transactionOffset();
+    Optional<String> missing = key(manifest).filter(key -> store.stat(key).isEmpty());
+    if (offset.isPresent() && missing.isPresent()) {
+      inline(store, manifest.file(), offset.getAsLong())
+          .ifPresent(
+              bytes -> store.create(missing.get(), ByteString.copyFrom(bytes).toByteArray()));
     }
   }
 
@@ -85,14 +97,16 @@ final class TransactionReader {
   }
 
   private static Optional<ByteBuffer> separate(ObjectStore store, Manifest manifest) {
+    return key(manifest)
+        .flatMap(key -> store.read(key, 0, ManifestReader.MAX_SECTION_BYTES))
+        .map(ByteBuffer::wrap);
+  }
+
+  private static Optional<String> key(Manifest manifest) {
     return manifest.files().stream()
         .filter(file -> file.kind() == FileKind.TRANSACTION)
         .findFirst()
-        .flatMap(
-            file ->
-                store.read(
-                    manifest.file().root() + file.path(), 0, ManifestReader.MAX_SECTION_BYTES))
-        .map(ByteBuffer::wrap);
+        .map(file -> manifest.file().root() + file.path());
   }
 
   private static Transaction decode(TransactionWire.Transaction wire) {

@@ -1,0 +1,243 @@
+package dev.squire.e2e.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Core;
+import dev.squire.e2e.support.Ended;
+import dev.squire.e2e.support.FaultProxy;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.pin.Pin;
+import dev.squire.time.Time;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Commits of the engine beside writers, and over a network that loses things. */
+class CommitRacesIT {
+  @ParameterizedTest
+  @ValueSource(strings = {"1000", "6"})
+  void aDeleteAndACleanupDuringTheRewriteBringNoRowBack(String autoCleanupInterval) {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 2);
+    // The first of the compaction's two commits is version 6.
+    Lance.V7
+        .at(place)
+        .config(
+            Map.of(
+                "lance.auto_cleanup.interval",
+                autoCleanupInterval,
+                "lance.auto_cleanup.older_than",
+                "0s"));
+
+    try (FaultProxy proxy =
+        Fixtures.beforeFirstWrite(
+            "data/",
+            () -> {
+              table.delete("id = 1").append(20, 1);
+              Core.cleanup(place);
+            })) {
+      Ended ended =
+          Squire.run(proxy.variables(), "compact", place, "--no-tag", "-o", "json").succeeded();
+      assertThat(ended.number("rowsRewritten")).isEqualTo(19);
+      assertThat(ended.number("bytesWasted")).isPositive();
+    }
+
+    assertThat(table.read()).hasSize(20).doesNotContain("1 label1");
+    Core.cleanup(place);
+    assertThat(Fixtures.dataFiles(place)).as("the lost attempt has left no file").hasSize(2);
+  }
+
+  @Test
+  void aDeleteAtTheLastMomentCostsOnlyItsOwnTask() {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 6);
+
+    try (FaultProxy proxy =
+        Fixtures.beforeFirstWrite(Fixtures.manifest(8), () -> table.delete("id = 1"))) {
+      Ended ended =
+          Squire.run(proxy.variables(), "compact", place, "--target-rows=20", "-o", "json")
+              .succeeded();
+      assertThat(ended.number("fragmentsRemoved")).isEqualTo(6);
+      assertThat(ended.number("bytesWasted")).isBetween(1L, ended.number("bytesRewritten") / 2);
+    }
+
+    assertThat(table.read()).hasSize(59).doesNotContain("1 label1");
+  }
+
+  @Test
+  void givesUpOnAWriterThatAlwaysWinsAndRemovesOnlyItsOwnFiles() {
+    Place source = Place.onMinio();
+    Place clone = source.sibling("clone.lance");
+    Fixtures.fragmentsOfTen(source, 2)
+        .tag("base")
+        .perform("clone", Map.of("target", clone.uri(), "tag", "base"));
+    LanceData table = Lance.V13.at(clone).append(20, 10);
+    SortedMap<String, Long> inherited = source.objects();
+    List<String> own = Fixtures.dataFiles(clone);
+    AtomicInteger attempts = new AtomicInteger();
+
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request -> {
+              if (request.writes("data/")) {
+                table.delete("id % 10 = " + attempts.getAndIncrement());
+              }
+              return null;
+            })) {
+      Ended ended = Squire.run(proxy.variables(), "compact", clone, "-o", "json").exited(1);
+      assertThat(ended.number("tasksLostToWriters")).isEqualTo(1);
+      assertThat(ended.number("bytesWasted")).isPositive();
+    }
+
+    assertThat(attempts.get()).isBetween(2, 3);
+    assertThat(table.read()).hasSize(30 - 3 * attempts.get());
+    assertThat(Fixtures.dataFiles(clone)).isEqualTo(own);
+    assertThat(source.objects()).isEqualTo(inherited);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "compact,4,fragmentsRemoved,2",
+    "compact,5,fragmentsRemoved,2",
+    "index,4,rowsIndexed,10",
+    "expire-rows --column=seen --older-than=1d --filter=id<3,4,rowsDeleted,3"
+  })
+  void aCommitWhoseResponseIsLostCountsAndKeepsItsFiles(
+      String command, long version, String key, long expected) {
+    Place place = Place.onMinio();
+    LanceData table = Lance.V13.at(place).create(10, Map.of("seen", true));
+    Runnable append = () -> table.perform("append", Map.of("from", 10, "count", 10, "seen", true));
+    if (command.equals("index")) {
+      table.index("BTREE");
+      append.run();
+    } else {
+      append.run();
+      table.index("BTREE");
+    }
+    AtomicBoolean lost = new AtomicBoolean();
+
+    try (FaultProxy proxy = Fixtures.losingCommitOf(version, lost)) {
+      assertThat(
+              Squire.run(proxy.variables(), List.of(command.split(" ")), place, "-o", "json")
+                  .succeeded()
+                  .number(key))
+          .isEqualTo(expected);
+    }
+
+    assertThat(lost).isTrue();
+    assertThat(Core.verify(place).problems()).isEmpty();
+    assertThat(table.read()).hasSize(command.startsWith("expire") ? 17 : 20);
+    assertThat(table.query()).contains("label = 'label3': 3,10,17");
+  }
+
+  @Test
+  void aCommitThatMayStillLandKeepsItsFiles() {
+    Place place = Place.onMinio();
+    Fixtures.fragmentsOfTen(place, 2);
+
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request ->
+                request.writes(Fixtures.manifest(4))
+                    ? FaultProxy.Answer.error(400, "RequestTimeout")
+                    : null)) {
+      assertThat(Squire.run(proxy.variables(), "compact", place).exited(1).err())
+          .contains("could not commit", "written in vain");
+    }
+
+    assertThat(Fixtures.dataFiles(place)).hasSize(3);
+  }
+
+  @Test
+  void aBusyWriterLosesNoCommitAndSeesNoDeletedRowAgain() {
+    Place place = Place.onMinio();
+    Fixtures.fragmentsOfTen(place, 4).index("BTREE");
+    LanceData writer = Lance.V13.separatelyAt(place).held();
+    Set<Integer> live = new TreeSet<>(IntStream.range(0, 40).boxed().toList());
+    AtomicBoolean stop = new AtomicBoolean();
+    CompletableFuture<Void> writing =
+        CompletableFuture.runAsync(
+            () -> {
+              Random random = new Random(1);
+              for (int next = 40; !stop.get(); next += 5) {
+                writer.append(next, 5);
+                live.addAll(IntStream.range(next, next + 5).boxed().toList());
+                int victim = random.nextInt(4) == 0 ? random.nextInt(next) : next;
+                writer.delete("id = " + victim);
+                live.remove(victim);
+Time.SYSTEM.sleep(Duration.ofMillis(500));
+              }
+            });
+
+    // In each run, the response to the first or to the second commit is lost.
+    AtomicInteger untilLoss = new AtomicInteger();
+    try (FaultProxy proxy = new FaultProxy(request -> request.writes("_versions/") && untilLoss.decrementAndGet() == 0 ? FaultProxy.LOSE_RESPONSE : null)) {
+      int landed = 0;
+      for (int run = 0; landed < 4 && !writing.isDone(); run++) {
+        assertThat(run).as("runs needed to win four times").isLessThan(40);
+        untilLoss.set(1 + run % 2);
+Time.SYSTEM.sleep(Duration.ofMillis(300));
+Ended ended =
+            Squire.run(
+                proxy.variables(),
+                "compact",
+                place,
+                "--target-rows=20",
+                "--max-bytes=20k",
+                "-o",
+                "json");
+        assertThat(ended.exitCode()).as(ended.err()).isIn(0, 1);
+        landed += ended.exitCode() == 0 && ended.number("fragmentsRemoved") > 0 ? 1 : 0;
+      }
+    } finally {
+      stop.set(true);
+    }
+    writing.join();
+    Core.cleanup(place);
+
+    assertThat(Lance.V13.at(place).read())
+        .containsExactlyInAnyOrderElementsOf(
+            live.stream().map(id -> id + " label" + id % 7).toList());
+    assertThat(Core.verify(place).isWhole()).isTrue();
+  }
+
+  @Test
+  void aCommitThatDropsAnIndexStopsAllMaintenanceUntilItsPinIsReleased() {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 2);
+
+    // The index is too new for the engine, and comes after the last look at the head.
+    try (FaultProxy proxy =
+        Fixtures.beforeFirstWrite(Fixtures.manifest(3), () -> table.index("FULL_TEXT_BLOCKS"))) {
+      assertThat(Squire.run(proxy.variables(), "compact", place).exited(3).err())
+          .contains("version 3", "changed the indexes");
+    }
+
+    Pin pin = Fixtures.pins(place).get(0);
+    assertThat(List.of(pin.version().number(), pin.andLater())).containsExactly(3L, true);
+    assertThat(Squire.cleanupNow(place).exited(3).out()).contains("Quarantined", pin.id());
+    Squire.run("compact", place).exited(3);
+    Squire.run("index", place).exited(3);
+    assertThat(Squire.run("inspect", place).succeeded().out()).contains("Maintenance has stopped");
+    assertThat(table.atVersion(3).query()).contains("full_text_blocks 2,9,16");
+
+    Squire.run("pins", place, "--release", pin.id()).succeeded();
+    Squire.cleanupNow(place).succeeded();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.squire.e2e.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Disk;
+import dev.squire.e2e.support.Ended;
+import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.lance.Layout;
+import dev.squire.store.ObjectStore;
+import dev.squire.time.Time;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Prints the figures of docs/compaction.md. Its name keeps it out of the ordinary run. */
+class UpkeepBenchmark {
+  private static final int RECRAWLED = 2440;
+
+  @Test
+  void readsBeforeAndAfterTheRepairOfARecrawl() throws IOException {
+    Place disk = Place.onDisk();
+    LanceData writer = Lance.V13.create(disk, 20_000).index("BTREE").index("IVF_PQ").held();
+    for (int id = 0; id < RECRAWLED; id += 2) {
+      writer.delete("id = " + id).update(id + 1, 1);
+    }
+    Place place = Place.onMinio();
+    try (ObjectStore store = place.open()) {
+      for (String key : disk.objects().keySet()) {
+        store.put(key, Files.readAllBytes(disk.path().resolve(key)));
+      }
+      store.delete(List.of(Layout.VERSION_HINT));
+    }
+    LanceData table = Lance.V13.at(place);
+    List<String> rows = table.read();
+    print("before", table);
+
+    Squire.run("compact", place).succeeded();
+    Squire.run("index", place).succeeded();
+    Squire.cleanupNow(place).succeeded();
+
+    print("after", table);
+    assertThat(table.read()).isEqualTo(rows);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 30})
+  void memoryOfACompactionOfWideRows(int fragments) throws IOException {
+    Place place = Place.onDisk();
+    LanceData table = Lance.V13.at(place).create(100, Map.of("wide", true));
+    for (int i = 1; i < fragments; i++) {
+      table.perform("append", Map.of("from", 100 * i, "count", 100, "wide", true));
+    }
+
+    Child child = Squire.start(Map.of(), "compact", place, "-o", "json");
+    String peak = "";
+    while (child.process().isAlive()) {
+      peak = peakMemory(child).orElse(peak);
+      Time.SYSTEM.sleep(Duration.ofMillis(20));
+    }
+
+    assertThat(child.await(Duration.ZERO).succeeded().number("fragmentsAdded")).isEqualTo(1);
+    System.out.printf("%d rows of 1 MiB: %s%n", 100 * fragments, peak);
+    Disk.drop(place);
+  }
+
+  private static void print(String when, LanceData table) {
+    Ended shape = Squire.run("inspect", table.place(), "-o", "json").succeeded();
+    System.out.printf(
+        "%s: %d versions, %d fragments, milliseconds %s%n",
+        when,
+        shape.number("versionCount"),
+        shape.number("fragmentCount"),
+        table.ask("timings", Map.of()));
+  }
+
+  /** Empty once the process has ended. */
+  private static Optional<String> peakMemory(Child child) {
+    try {
+      return Files.readAllLines(Path.of("/proc/" + child.process().pid() + "/status")).stream()
+          .filter(line -> line.startsWith("VmHWM"))
+          .findFirst();
+    } catch (IOException ended) {
+      return Optional.empty();
+    }
+  }
+}
