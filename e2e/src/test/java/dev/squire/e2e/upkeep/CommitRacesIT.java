@@ -12,7 +12,6 @@ import dev.squire.e2e.support.Squire;
 import dev.squire.pin.Pin;
 import dev.squire.time.Time;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -181,19 +180,24 @@ class CommitRacesIT {
                 int victim = random.nextInt(4) == 0 ? random.nextInt(next) : next;
                 writer.delete("id = " + victim);
                 live.remove(victim);
-Time.SYSTEM.sleep(Duration.ofMillis(500));
+                Time.SYSTEM.sleep(Duration.ofMillis(500));
               }
             });
 
     // In each run, the response to the first or to the second commit is lost.
     AtomicInteger untilLoss = new AtomicInteger();
-    try (FaultProxy proxy = new FaultProxy(request -> request.writes("_versions/") && untilLoss.decrementAndGet() == 0 ? FaultProxy.LOSE_RESPONSE : null)) {
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request ->
+                request.writes("_versions/") && untilLoss.decrementAndGet() == 0
+                    ? FaultProxy.LOSE_RESPONSE
+                    : null)) {
       int landed = 0;
       for (int run = 0; landed < 4 && !writing.isDone(); run++) {
         assertThat(run).as("runs needed to win four times").isLessThan(40);
         untilLoss.set(1 + run % 2);
-Time.SYSTEM.sleep(Duration.ofMillis(300));
-Ended ended =
+        Time.SYSTEM.sleep(Duration.ofMillis(300));
+        Ended ended =
             Squire.run(
                 proxy.variables(),
                 "compact",
