@@ -5,6 +5,9 @@ import static dev.squire.e2e.cluster.Cluster.eventually;
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Year;
 import java.time.ZoneOffset;
 
@@ -42,8 +45,17 @@ public final class Schedules {
     String uid = awaitSettling(tenant, run).getMetadata().getUid();
     return ProcessHandle.current()
         .descendants()
-        .filter(process -> process.info().commandLine().orElse("").contains(uid))
+        .filter(process -> hasArgument(process, uid))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** The JDK would show only the first 4 KiB of the command line. */
+  private static boolean hasArgument(ProcessHandle process, String text) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline")).contains(text);
+    } catch (IOException goneOrNotLinux) {
+      return process.info().commandLine().orElse("").contains(text);
+    }
   }
 }

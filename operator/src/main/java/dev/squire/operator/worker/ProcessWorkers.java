@@ -157,9 +157,20 @@ public final class ProcessWorkers implements Workers {
       return child.isAlive() ? Optional.of(child.toHandle()) : Optional.empty();
     }
     return ProcessHandle.allProcesses()
-        .filter(
-            process -> process.info().commandLine().orElse("").contains(" --run-id=" + id + " "))
+        .filter(process -> commandLine(process).contains(" --run-id=" + id + " "))
         .findAny();
+  }
+
+  /**
+   * On Linux the JDK shows only the first 4 KiB, which the launcher's class path alone can fill.
+   */
+  private static String commandLine(ProcessHandle process) {
+    try {
+      byte[] words = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/cmdline"));
+      return new String(words, UTF_8).replace('\0', ' ');
+    } catch (IOException goneOrNotLinux) {
+      return process.info().commandLine().orElse("");
+    }
   }
 
   private static void terminate(ProcessHandle worker) {
