@@ -74,6 +74,7 @@ final class Rehearsal {
     }
     run("versions", uri);
     run("verify", uri);
+    run("inspect", uri);
     run("compact", uri, "--run-id=rehearsal");
     run("hold", uri, "--", "sh", "-c", ":");
     for (String keep : List.of("--keep-last=30", "--keep-last=1")) {

@@ -8,10 +8,12 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** The entry point. */
@@ -20,23 +22,6 @@ import picocli.CommandLine.Option;
     description = "Looks after Lance tables without deleting what readers have pinned.",
     versionProvider = Squire.Release.class,
     usageHelpAutoWidth = true,
-    subcommands = {
-      CleanupCommand.class,
-      CompactCommand.class,
-      IndexCommand.class,
-      ExpireRowsCommand.class,
-      PromoteCommand.class,
-      RestoreCommand.class,
-      CloneCommand.class,
-      DisableAutoCleanupCommand.class,
-      HoldCommand.class,
-      InspectCommand.class,
-      VersionsCommand.class,
-      MetadataCommand.class,
-      PinsCommand.class,
-      FilesCommand.class,
-      VerifyCommand.class
-    },
     footer = {
       "",
       "S3 settings come from the AWS_* variables, AWS_ENDPOINT_URL included.",
@@ -47,6 +32,24 @@ public final class Squire {
   static final int FAILED = 1;
   static final int BAD_USAGE = 2;
   static final int REFUSED = 3;
+
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          CleanupCommand.class,
+          CompactCommand.class,
+          IndexCommand.class,
+          ExpireRowsCommand.class,
+          PromoteCommand.class,
+          RestoreCommand.class,
+          CloneCommand.class,
+          DisableAutoCleanupCommand.class,
+          HoldCommand.class,
+          InspectCommand.class,
+          VersionsCommand.class,
+          MetadataCommand.class,
+          PinsCommand.class,
+          FilesCommand.class,
+          VerifyCommand.class);
 
   @Option(
       names = {"-h", "--help"},
@@ -76,11 +79,17 @@ public final class Squire {
   /** Returns the exit code. */
   public static int run(
       String[] arguments, Map<String, String> variables, PrintWriter out, PrintWriter err) {
-    return commandLine(variables).setOut(out).setErr(err).execute(arguments);
+    return commandLine(List.of(arguments), variables).setOut(out).setErr(err).execute(arguments);
   }
 
-  private static CommandLine commandLine(Map<String, String> variables) {
-    return new CommandLine(new Squire(variables))
+  private static CommandLine commandLine(List<String> arguments, Map<String, String> variables) {
+    CommandLine squire = new CommandLine(new Squire(variables));
+    for (Class<?> type : COMMANDS) {
+      // Reflecting on the options of every command would take a third of a short run's time.
+      Command about = type.getAnnotation(Command.class);
+      squire.addSubcommand(about.name(), arguments.contains(about.name()) ? type : summary(about));
+    }
+    return squire
         // An argument of a held command that starts with @ is that command's business.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -88,6 +97,13 @@ public final class Squire {
         .registerConverter(Duration.class, explained(Durations::parse))
         .registerConverter(ZoneId.class, explained(Arguments::zone))
         .registerConverter(Instant.class, explained(Arguments::time));
+  }
+
+  /** Enough of a command for the list in the help, and for suggestions. */
+  private static CommandSpec summary(Command about) {
+    CommandSpec summary = CommandSpec.create();
+    summary.usageMessage().description(about.description()).hidden(about.hidden());
+    return summary;
   }
 
   private static int badUsage(CommandLine.ParameterException problem, String[] arguments) {
