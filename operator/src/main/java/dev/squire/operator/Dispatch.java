@@ -8,25 +8,21 @@ import dev.squire.operator.lease.Leases;
 import dev.squire.operator.run.Runs;
 import dev.squire.operator.storage.Connections;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
+import io.javaoperatorsdk.operator.api.config.ConfigurationService;
+import io.javaoperatorsdk.operator.api.config.ExecutorServiceManager;
 import io.javaoperatorsdk.operator.api.monitoring.Metrics;
-import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.RetryInfo;
 import io.quarkiverse.operatorsdk.runtime.QuarkusConfigurationService;
-import io.quarkiverse.operatorsdk.runtime.api.ConfigurationServiceCustomizer;
-import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
  * Gives reconcilers their threads. The SDK has one queue for all of them, in which a new lease
@@ -34,36 +30,30 @@ import java.util.function.Consumer;
  * Here each kind of work has threads of its own, and one bucket gets only a few of those.
  */
 @Singleton
-@Unremovable
-final class Dispatch implements ConfigurationServiceCustomizer {
+final class Dispatch {
   private static final int THREADS_PER_WORK = 64;
   private static final int THREADS_PER_BUCKET = 8;
 
   private record Route(String work, String bucket) {}
 
-  private final KubernetesClient client;
   private final Connections connections;
   private final ThreadLocal<HasMetadata> submitted = new ThreadLocal<>();
 
-  Dispatch(KubernetesClient client, Connections connections) {
-    this.client = client;
+  Dispatch(Connections connections) {
     this.connections = connections;
   }
 
-  @Override
-  public Consumer<ConfigurationServiceOverrider> overrider() {
-    // Unless it is named again, an overridden configuration builds a new client at each use.
-    return configuration ->
-        configuration.withKubernetesClient(client).withExecutorService(new Threads());
-  }
-
-  /** The Quarkus extension leaves controllers with the configuration as it was before that. */
-  static void applyToControllers(
-      @Observes @Priority(1) StartupEvent event,
-      QuarkusConfigurationService configuration,
-      Instance<Reconciler<? extends HasMetadata>> reconcilers) {
-    reconcilers.forEach(
-        reconciler -> configuration.getConfigurationFor(reconciler).setParent(configuration));
+  /**
+   * Runs before the controllers start. The Quarkus extension's own way, a customizer, does not
+   * reach most controllers, and makes the others build a Kubernetes client for every pass.
+   */
+  void install(
+      @Observes @Priority(1) StartupEvent event, QuarkusConfigurationService configuration) {
+    ExecutorServiceManager executors = configuration.getExecutorServiceManager();
+    executors.stop(Duration.ZERO);
+    executors.start(
+        ConfigurationService.newOverriddenConfigurationService(
+            configuration, overrider -> overrider.withExecutorService(new Threads())));
   }
 
   /**
