@@ -4,8 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
+import dev.squire.Progress;
+import dev.squire.clone.Clone;
 import dev.squire.clone.ClonePins;
 import dev.squire.clone.Loan;
+import dev.squire.commit.Author;
+import dev.squire.e2e.support.Child;
 import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
@@ -15,14 +21,20 @@ import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.MetadataWriter;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
+import dev.squire.lance.VersionId;
+import dev.squire.lance.VersionSelector;
+import dev.squire.lance.internal.Wire;
 import dev.squire.pin.Grant;
+import dev.squire.store.ObjectStore;
 import dev.squire.store.TableUri;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,6 +159,29 @@ class CloneIT {
     assertThat(Lance.V13.at(deep).read()).isEqualTo(rows).contains("1 label1 2000x1");
   }
 
+  /** A marker says that row ids lie in a data file. Typed protobuf would take it for absent. */
+  @Test
+  void anEmptyMarkerInAFragmentIsCarriedAlong() throws IOException {
+    Lance.V13.create(source, 2);
+    UnknownFieldSet marker =
+        UnknownFieldSet.newBuilder()
+            .addField(
+                12, UnknownFieldSet.Field.newBuilder().addLengthDelimited(ByteString.EMPTY).build())
+            .build();
+    Disk.editManifest(
+        source, 1, manifest -> manifest.getFragmentsBuilder(0).setUnknownFields(marker));
+    byte[] rowsThenMarker =
+        Wire.DataFragment.newBuilder()
+            .setPhysicalRows(2)
+            .setUnknownFields(marker)
+            .build()
+            .toByteArray();
+
+    clone(source, deep, "--deep").succeeded();
+
+    assertThat(Files.readAllBytes(Disk.manifest(deep, 1))).containsSequence(rowsThenMarker);
+  }
+
   @Test
   void aCloneHasTheCheckpointOfItsRowsAndNoMark() {
     Lance.V7.create(source, 1);
@@ -182,11 +217,11 @@ class CloneIT {
   }
 
   @Test
-  void aFailedCloneRemovesWhatItWroteAndOneThatCouldNotGoesOn() {
+  void aFailedCloneRemovesWhatItWroteAndAKilledOneGoesOn() {
     LanceData table = Lance.V7.create(Place.onMinio(), 1).appendOneByOne(1, 3);
     Place backup = table.place().sibling("backup.lance");
     AtomicInteger copies = new AtomicInteger();
-    AtomicBoolean deletesFail = new AtomicBoolean();
+    CompletableFuture<Child> doomed = new CompletableFuture<>();
     List<String> dataReads = new CopyOnWriteArrayList<>();
     try (FaultProxy proxy =
         new FaultProxy(
@@ -195,30 +230,30 @@ class CloneIT {
               if (data && request.method().equals("GET")) {
                 dataReads.add(request.target());
               }
-              boolean fails =
-                  (data && copies.incrementAndGet() == 4)
-                      || (deletesFail.get()
-                          && request.isBulkDelete()
-                          && request.body().contains("backup.lance"));
+              boolean commit =
+                  request.method().equals("PUT") && request.target().endsWith(".manifest");
+              if (commit) {
+                doomed.join().kill();
+              }
+              boolean fails = commit || (data && copies.incrementAndGet() == 4);
               return fails ? FaultProxy.Answer.error(403, "AccessDenied") : null;
             })) {
       Squire.run(proxy.variables(), "clone", table.place(), backup, "--deep").exited(1);
       assertThat(backup.objects()).isEmpty();
+      assertThat(table.place().objects().keySet()).noneMatch(key -> key.contains("pin"));
 
-      copies.set(0);
-      deletesFail.set(true);
-      Squire.run(proxy.variables(), "clone", table.place(), backup, "--deep").exited(1);
+      doomed.complete(Squire.start(proxy.variables(), "clone", table.place(), backup, "--deep"));
+      doomed.join().await(Duration.ofMinutes(1)).exited(137);
     }
     Place other = Lance.V7.create(Place.onMinio(), 1).place();
     assertThat(clone(other, backup, "--deep").exited(3).err()).contains("another table");
 
     Ended resumed = clone(table.append(4, 1).place(), backup, "--deep").succeeded();
 
-    assertThat(resumed.number("filesCopied")).isEqualTo(2);
+    assertThat(resumed.number("filesCopied")).isEqualTo(1);
     assertThat(dataReads).isEmpty();
     assertThat(Lance.V13.at(backup).read()).hasSize(5);
     assertThat(backup.objects()).isEqualTo(backup.lanceObjects());
-    assertThat(table.place().objects().keySet()).noneMatch(key -> key.contains("pin"));
   }
 
   @ParameterizedTest
@@ -242,6 +277,29 @@ class CloneIT {
     assertThat(Lance.V13.at(to).read()).hasSize(7);
     assertThat(to.objects()).hasSize(3);
     assertThat(from.objects().keySet()).noneMatch(key -> key.contains("pin"));
+  }
+
+  @Test
+  void aCommitThatIsSentTwiceKnowsItsOwnManifest() {
+    Lance.V7.create(source, 2);
+
+    try (ObjectStore store = deep.open()) {
+      ObjectStore repeating =
+          Races.before(
+              store,
+              (method, arguments) -> {
+                if (method.equals("create")) {
+                  store.create((String) arguments[0], (byte[]) arguments[1]);
+                }
+              });
+      VersionSelector head = new VersionSelector.Head(VersionId.MAIN);
+      source.with(
+          t ->
+              new Clone(t, head, repeating, true, uri -> store)
+                  .run(new Author("test", true), Progress.NONE));
+    }
+
+    assertThat(Lance.V13.at(deep).read()).hasSize(2);
   }
 
   private static Ended clone(Place from, Place to, Object... flags) {

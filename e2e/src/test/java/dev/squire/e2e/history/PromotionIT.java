@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonObject;
+import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.FaultProxy;
@@ -14,6 +15,8 @@ import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.VersionId;
+import dev.squire.pin.Pin;
+import dev.squire.upkeep.Quarantine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -233,9 +236,12 @@ class PromotionIT {
   }
 
   @Test
-  void nothingIsCommittedOverAnUnknownFlagOrAroundACatalog() throws IOException {
+  void nothingIsCommittedInQuarantineAroundACatalogOrOverAnUnknownFlag() throws IOException {
     Lance.V7.create(place, 1);
     writer.append(1, "offset", 1);
+    Pin quarantine = place.with(t -> Quarantine.impose(t, t.versions("main").get(0), "the rows"));
+    assertThat(Squire.run("promote", place, "-o", "json").exited(3).out()).contains("Quarantined");
+    Core.release(place, quarantine);
     Path staged =
         Files.copy(
             Disk.manifest(place, 2), Path.of(Disk.manifest(place, 2) + "-" + UUID.randomUUID()));

@@ -14,8 +14,6 @@ import dev.squire.lance.Table;
 import dev.squire.metadata.Backlog;
 import dev.squire.metadata.Promotion;
 import dev.squire.store.ObjectStore;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -152,21 +150,14 @@ class PromotionRacesIT {
 
   private ObjectStore interrupted(ObjectStore store, Random random) {
     Thread promoter = Thread.currentThread();
-    return (ObjectStore)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {ObjectStore.class},
-            (proxy, method, arguments) -> {
-              int odds = method.getName().equals("create") ? 2 : 25;
-              if (Thread.currentThread().equals(promoter) && random.nextInt(odds) == 0) {
-                interfere(random);
-              }
-              try {
-                return method.invoke(store, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+    return Races.before(
+        store,
+        (method, arguments) -> {
+          int odds = method.equals("create") ? 2 : 25;
+          if (Thread.currentThread().equals(promoter) && random.nextInt(odds) == 0) {
+            interfere(random);
+          }
+        });
   }
 
   private Promotion.Result promote(Table through) {

@@ -1,13 +1,35 @@
 package dev.squire.e2e.history;
 
 import dev.squire.e2e.support.FaultProxy;
+import dev.squire.store.ObjectStore;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 
-/** Lets something happen at an exact point of Squire's work on MinIO. */
+/** Lets something happen at an exact point of Squire's work. */
 final class Races {
   private Races() {}
 
-  /** Runs the action just before the first PUT of a key that contains this text. */
+  /**
+   * The store, with an action that is told of each call, by name and arguments, before it is made.
+   */
+  static ObjectStore before(ObjectStore store, BiConsumer<String, Object[]> action) {
+    return (ObjectStore)
+        Proxy.newProxyInstance(
+            Races.class.getClassLoader(),
+            new Class<?>[] {ObjectStore.class},
+            (proxy, method, arguments) -> {
+              action.accept(method.getName(), arguments);
+              try {
+                return method.invoke(store, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+
+  /** On MinIO, runs the action just before the first PUT of a key that contains this text. */
   static FaultProxy beforeWriting(String key, Runnable action) {
     AtomicBoolean done = new AtomicBoolean();
     return new FaultProxy(
