@@ -164,6 +164,9 @@ const onTable = {
   update: (table, r) => table.update({ where: r.where, values: { label: 'updated' } }),
   // With valuesAhead N, each row gets the values of the row N further on.
   upsert: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r)),
+  // With only some of the columns, Lance rewrites those in place.
+  relabel: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r).select(['id', 'label'])),
+  dropIndex: (table, r) => table.dropIndex(r.name),
   index: (table, r) => table.createIndex(INDEXES[r.kind][0], { config: INDEXES[r.kind][1](), name: r.kind.toLowerCase() }),
   compact: (table) => table.optimize({ cleanupOlderThan: new Date(1000) }),
   cleanup: (table) => table.optimize({ cleanupOlderThan: new Date() }),

@@ -27,6 +27,9 @@ final class Attempt {
   private CompactionReport report;
   private long lost;
 
+  /** A commit since our version conflicts with any of ours, as a new index does. */
+  private boolean overtaken;
+
   /**
    * @param soFar what earlier attempts of the run have done
    */
@@ -55,6 +58,10 @@ final class Attempt {
     long rows = 0;
     try {
       for (int i = 0; i < tasks.size(); i++) {
+        if (overtaken) {
+          lost += tasks.size() - i;
+          return;
+        }
         committer.progress().report("compacting", i, tasks.size());
         Rewritten done = results.apply(rewriter, tasks.get(i));
         batch.add(done);
@@ -79,15 +86,19 @@ final class Attempt {
 
   /** Leaves in {@code batch} only what no commit has been given, or ever will take. */
   private void commit(List<Rewritten> batch) {
+    List<Rewritten> offered = List.of();
     for (int tries = 0; tries < Committer.ATTEMPTS; tries++) {
       // The commit goes on top of the newest version, which a writer may have changed in kind.
       Manifest head = committer.head();
       Set<Long> untouched = session.version().fragmentsUntouchedIn(head);
       List<Rewritten> valid =
           batch.stream().filter(done -> untouched.containsAll(done.task().ids())).toList();
-      if (valid.isEmpty()) {
+      overtaken = !valid.isEmpty() && valid.equals(offered);
+      if (valid.isEmpty() || overtaken) {
         break;
       }
+      valid.forEach(done -> done.requireFiles(committer.table().store()));
+      offered = valid;
       batch.removeAll(valid);
       if (land(head, valid)) {
         break;
@@ -124,7 +135,7 @@ final class Attempt {
   }
 
   /** Whatever the engine said, a file that any version names is not ours to delete. */
-  private void discard(List<Rewritten> batch) {
+  void discard(List<Rewritten> batch) {
     Set<String> keys = new TreeSet<>();
     for (Rewritten done : batch) {
       keys.addAll(done.keys());

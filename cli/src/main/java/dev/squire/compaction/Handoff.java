@@ -62,10 +62,12 @@ final class Handoff {
   private final ObjectStore store;
   private final Ledger ledger;
   private final String directory;
+  private final String workerId;
 
   Handoff(Table table, String runId) {
     this.store = table.store();
     this.ledger = new Ledger(table);
+    this.workerId = table.environment().newId();
     this.directory = RunReports.directoryOf(runId);
   }
 
@@ -116,7 +118,11 @@ final class Handoff {
     JsonObject json = new JsonObject();
     json.addProperty("format", Ledger.FORMAT);
     json.addProperty("table", ledger.establish());
-    if (!store.create(directory + stage + ".claim", Documents.bytes(json))) {
+    String key = directory + stage + ".claim";
+    json.addProperty("worker", workerId);
+    // A request that is sent again after a lost response finds its own claim in the way.
+    if (!store.create(key, Documents.bytes(json))
+        && !ledger.read(key, json::equals).orElse(false)) {
       throw new SquireException(
           "StageTaken", "Another worker has begun %s this run. Start a new run.".formatted(stage));
     }

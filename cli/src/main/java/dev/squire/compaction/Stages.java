@@ -107,7 +107,8 @@ public final class Stages {
       attempt.run(
           List.copyOf(finished.keySet()),
           batchBytes,
-          (rewriter, task) -> requireNonNull(finished.get(task)));
+          (rewriter, task) -> requireNonNull(finished.remove(task)));
+      attempt.discard(new ArrayList<>(finished.values()));
       handoff.clear();
       return new Committed(attempt.report(), plan.bytesLeft(), unfinished);
     }

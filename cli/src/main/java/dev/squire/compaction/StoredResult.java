@@ -7,7 +7,6 @@ import dev.squire.lance.FileKind;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.Schema;
 import dev.squire.store.ObjectStore;
-import dev.squire.store.StoredObject;
 import dev.squire.upkeep.CompactionTask;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -19,7 +18,6 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -89,16 +87,17 @@ record StoredResult(List<Long> sources, List<Fragment> fragments, String rowAddr
       require(
           FILE_NAME.matcher(file.path()).matches() && fields.containsAll(file.fields()),
           "it describes no data file of this table");
-      Optional<StoredObject> object = store.stat(FileKind.DATA.directory() + file.path());
-      require(
-          object.isPresent() && object.get().size() == file.bytes(),
-          file.path() + " is missing or has another size");
       // An older file may belong to an older version, and a failed commit would delete it.
       Instant planned = version.file().object().modified();
       require(
-          planned != null && !object.orElseThrow().hasAged(Duration.ofSeconds(1), planned),
+          planned != null
+              && store
+                  .stat(FileKind.DATA.directory() + file.path())
+                  .filter(found -> found.hasAged(Duration.ofSeconds(1), planned))
+                  .isEmpty(),
           file.path() + " is older than the plan");
     }
+    done.requireFiles(store);
     return done;
   }
 

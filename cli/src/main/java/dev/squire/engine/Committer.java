@@ -3,11 +3,13 @@ package dev.squire.engine;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
+import dev.squire.commit.CommitGuard;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionSelector;
+import dev.squire.ledger.Ledger;
 import dev.squire.pin.KeptHold;
 import dev.squire.pin.ListedPin;
 import dev.squire.pin.PinRequest;
@@ -17,6 +19,7 @@ import dev.squire.upkeep.EngineLimits;
 import dev.squire.upkeep.Quarantine;
 import dev.squire.upkeep.Work;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Function;
 
 /**
@@ -106,6 +109,8 @@ public record Committer(
   }
 
   private Session begin(VersionSelector selector, Manifest head) {
+    CommitGuard.requireOwnCommits(table);
+    releaseLapsedPins();
     KeptHold kept = KeptHold.take(table, selector, pin(PIN_TTL, head), progress);
     try {
       ManifestFile pinned = kept.hold().manifest();
@@ -115,6 +120,19 @@ public record Committer(
       try (kept) {
         throw e;
       }
+    }
+  }
+
+  /** A killed worker's tag makes Lance's own cleanup fail, and no cleanup of ours may be set up. */
+  private void releaseLapsedPins() {
+    Pins pins = new Pins(table);
+    if (pins.list().stream().anyMatch(listed -> listed.pin().owner().equals(PIN_OWNER))) {
+      Ledger ledger = new Ledger(table);
+      String tableId = ledger.establish();
+      Instant now = ledger.now(tableId);
+      pins.list().stream()
+          .filter(listed -> listed.pin().owner().equals(PIN_OWNER) && !listed.isLive(tableId, now))
+          .forEach(listed -> pins.release(listed.pin()));
     }
   }
 

@@ -81,6 +81,9 @@ public final class Engine implements AutoCloseable {
               "read index '" + index.name() + "'",
               opened -> String.valueOf(opened.getIndexStatistics(index.name()).get("index_type")));
     } catch (SquireException e) {
+      if (e.getMessage().contains("LanceError(IO)")) {
+        throw e; // The store's fault, which says nothing about the index.
+      }
       throw EngineLimits.unproven(work, "index '%s' (%s)".formatted(index.name(), e.getMessage()));
     }
     if (index.isVector()) {

@@ -10,6 +10,7 @@ import dev.squire.lance.Manifest;
 import dev.squire.lance.Table;
 import dev.squire.ledger.Ledger;
 import dev.squire.upkeep.Aspect;
+import dev.squire.upkeep.Coverage;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -64,6 +65,7 @@ public final class Expirer {
     if (counted.expired() == 0) {
       return counted; // The engine would commit even so.
     }
+    requireIndexesToSurvive(version, counted.expired());
     committer.progress().report("deleting rows", 0, 0);
     List<Change.Step> made =
         session.commit(version, new Delete(rule.predicate(version.schema(), cutoff)));
@@ -73,6 +75,18 @@ public final class Expirer {
     }
     return new Result(
         cutoff, counted.rows(), made.stream().mapToLong(Expirer::rowsGone).sum(), true);
+  }
+
+  /** The engine drops a vector index with the last of its rows, and its training with it. */
+  private static void requireIndexesToSurvive(Manifest version, long expired) {
+    for (Coverage index : Coverage.of(version)) {
+      if (index.isVector() && expired >= index.indexedRows()) {
+        throw new RefusedException(
+            "IndexWouldBeLost",
+            "%d rows have expired, and index '%s' has only %d. Lance would drop the index with its last row. Bring newer rows into it first, with 'squire index' or an indexing section."
+                .formatted(expired, index.name(), index.indexedRows()));
+      }
+    }
   }
 
   /** By the slower of two clocks, so that one wrong clock deletes nothing early. */
@@ -123,7 +137,9 @@ public final class Expirer {
     @Override
     public Set<Aspect> harm(Step step) {
       Set<Aspect> harm = Change.super.harm(step);
-      if (rowsGone(step) > 0
+      if (harm.equals(Set.of(Aspect.ROWS))
+          && rowsGone(step) > 0
+          && rule.allows(rowsGone(step), step.before().rowCount())
           && rowsGone(step) == matchingIn(step.before()) - matchingIn(step.after())) {
         harm.remove(Aspect.ROWS);
       }

@@ -27,6 +27,9 @@ public record ExpiryRule(
   /** On these the engine aborts the process. */
   private static final Pattern FATAL_LITERAL = Pattern.compile("(?i)[$?]|\\b([benr]|u&)'");
 
+  private static final Pattern VOLATILE =
+      Pattern.compile("(?i)\\b((now|today|random|uuid)\\s*\\(|current_(date|time|timestamp)\\b)");
+
   public ExpiryRule {
     if (maxPercent < 1 || maxPercent > 100) {
       throw new IllegalArgumentException(
@@ -42,6 +45,10 @@ public record ExpiryRule(
     if (filter != null && FATAL_LITERAL.matcher(code(filter)).find()) {
       throw new IllegalArgumentException(
           "--filter has a placeholder or a kind of string that Lance cannot read. Write each value out, with text in plain single quotes.");
+    }
+    if (filter != null && VOLATILE.matcher(code(filter)).find()) {
+      throw new IllegalArgumentException(
+          "--filter depends on the time or on chance, so its rows could not be counted. Write fixed values; --older-than sets the age.");
     }
     if (column.contains("`")) {
       throw new IllegalArgumentException(

@@ -9,7 +9,6 @@ import static java.util.stream.Collectors.toMap;
 import dev.squire.engine.Change;
 import dev.squire.engine.Committer;
 import dev.squire.engine.Session;
-import dev.squire.lance.Manifest;
 import dev.squire.upkeep.Coverage;
 import dev.squire.upkeep.IndexPlan;
 import java.util.ArrayList;
@@ -18,8 +17,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.lance.Dataset;
-import org.lance.index.OptimizeOptions;
 
 /**
  * Carries out an {@link IndexPlan}, in one commit for the indexes that merge and one for the rest.
@@ -77,16 +74,21 @@ public final class Indexer {
       return List.of(); // To the engine, no names would mean all indexes.
     }
     committer.progress().report("updating " + String.join(", ", names), 0, 0);
-    return session.commit(session.version(), new Optimize(session.version(), names, merge)).stream()
-        .flatMap(step -> updates(step, names))
-        .toList();
+    List<Change.Step> made =
+        session.commit(session.version(), new Optimize(session.version(), names, merge));
+    for (Change.Step step : made) {
+      for (String name : Optimize.revived(step)) {
+        session.commit(committer.head(), new Drop(name));
+      }
+    }
+    return made.stream().flatMap(step -> updates(step, names)).toList();
   }
 
   private static Stream<Update> updates(Change.Step step, List<String> names) {
     Map<String, Coverage> before =
         Coverage.of(step.before()).stream().collect(toMap(Coverage::name, index -> index));
     return Coverage.of(step.after()).stream()
-        .filter(index -> names.contains(index.name()))
+        .filter(index -> names.contains(index.name()) && before.containsKey(index.name()))
         .map(
             index -> {
               Coverage old = requireNonNull(before.get(index.name()));
@@ -96,25 +98,5 @@ public final class Indexer {
                   old.segments(),
                   index.segments());
             });
-  }
-
-  private record Optimize(Manifest base, List<String> names, boolean merge) implements Change {
-    @Override
-    public void commit(Dataset dataset) {
-      dataset.optimizeIndices(
-          OptimizeOptions.builder()
-              .indexNames(names)
-              .numIndicesToMerge(merge ? base.indexes().size() : 0)
-              .build());
-    }
-
-    @Override
-    public boolean made(Step step) {
-      List<Manifest.Index> added = new ArrayList<>(step.after().indexes());
-      added.removeAll(step.before().indexes());
-      return step.transaction().operation().equals("CreateIndex")
-          && step.transaction().readVersion() == base.file().number()
-          && added.stream().anyMatch(index -> names.contains(index.name()));
-    }
   }
 }

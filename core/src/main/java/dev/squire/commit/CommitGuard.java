@@ -40,7 +40,7 @@ public final class CommitGuard implements AutoCloseable {
   }
 
   /** With an external store, a version can be committed before its manifest has its name. */
-  private static void requireOwnCommits(Table table) {
+  public static void requireOwnCommits(Table table) {
     for (ManifestFile file : table.history().manifests()) {
       if (file.kind() == ManifestFile.Kind.STAGING) {
         throw new RefusedException(

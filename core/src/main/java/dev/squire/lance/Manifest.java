@@ -6,6 +6,7 @@ import dev.squire.RefusedException;
 import dev.squire.lance.internal.Wire;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ public final class Manifest {
    * @param type the name of its details message, such as {@code BTreeIndexDetails}; may be empty
    * @param fragments the ids of those that it covers, as a portable Roaring bitmap; may be empty
    */
-  public record Index(String name, String type, int formatVersion, ByteBuffer fragments) {}
+  public record Index(
+      String name, String type, int formatVersion, List<Integer> columnIds, ByteBuffer fragments) {}
 
   /**
    * A horizontal slice of the table.
@@ -98,6 +100,20 @@ public final class Manifest {
         .collect(toSet());
   }
 
+  /** By the id of each fragment, the data files that hold any of these columns. */
+  public Map<Long, List<String>> filesHolding(List<Integer> columnIds) {
+    Map<Long, List<String>> files = new HashMap<>();
+    for (Wire.DataFragment fragment : wire.getFragmentsList()) {
+      files.put(
+          fragment.getId(),
+          fragment.getFilesList().stream()
+              .filter(data -> !Collections.disjoint(data.getFieldsList(), columnIds))
+              .map(Wire.DataFile::getPath)
+              .toList());
+    }
+    return files;
+  }
+
   private static List<Object> contents(Wire.DataFragment fragment) {
     return List.of(
         fragment.getFilesList().stream().map(Wire.DataFile::getPath).toList(),
@@ -129,6 +145,7 @@ public final class Manifest {
                     index.getName(),
                     index.getIndexDetails().getTypeUrl().replaceFirst(".*[./]", ""),
                     index.getIndexVersion(),
+                    index.getFieldsList(),
                     index.getFragmentBitmap().asReadOnlyByteBuffer()))
         .toList();
   }

@@ -1,12 +1,13 @@
 package dev.squire.upkeep;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.squire.lance.Manifest;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** What a maintenance commit leaves as it is, unless changing it is its purpose. */
 public enum Aspect {
@@ -14,7 +15,8 @@ public enum Aspect {
   SCHEMA("the schema"),
   CONFIG("the config"),
   METADATA("the metadata"),
-  INDEXES("the indexes");
+  INDEXES("the indexes"),
+  FORMAT("the format");
 
   private final String words;
 
@@ -35,12 +37,14 @@ public enum Aspect {
       case SCHEMA -> before.schema().equals(after.schema());
       case CONFIG -> before.config().equals(after.config());
       case METADATA -> before.tableMetadata().equals(after.tableMetadata());
-      case INDEXES -> names(before).equals(names(after)) && isCoverageKept(before, after);
+      case INDEXES -> indexNames(before).equals(indexNames(after)) && isCoverageKept(before, after);
+      // A writer may have brought in something new since the last look at the head.
+      case FORMAT -> EngineLimits.novelty(before).equals(EngineLimits.novelty(after));
     };
   }
 
-  private static Set<String> names(Manifest version) {
-    return version.indexes().stream().map(Manifest.Index::name).collect(toSet());
+  public static Set<String> indexNames(Manifest version) {
+    return version.indexes().stream().map(Manifest.Index::name).collect(toCollection(TreeSet::new));
   }
 
   private static boolean isCoverageKept(Manifest before, Manifest after) {

@@ -53,6 +53,20 @@ public record Coverage(
         rows.getOrDefault(false, 0L));
   }
 
+  /**
+   * Whether a segment that was built from {@code source} covers a fragment whose values have
+   * changed since.
+   */
+  public static boolean isStale(Manifest.Index segment, Manifest source, Manifest now) {
+    RoaringBitmap covered = fragmentsOf(segment);
+    Map<Long, List<String>> then = source.filesHolding(segment.columnIds());
+    return now.filesHolding(segment.columnIds()).entrySet().stream()
+        .anyMatch(
+            files ->
+                covered.contains(files.getKey().intValue())
+                    && !files.getValue().equals(then.get(files.getKey())));
+  }
+
   public boolean isVector() {
     return type.equals("VectorIndexDetails");
   }

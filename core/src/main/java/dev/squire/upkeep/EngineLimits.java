@@ -10,6 +10,7 @@ import dev.squire.lance.Manifest;
 import dev.squire.lance.Schema;
 import dev.squire.store.TableUri;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -64,12 +65,9 @@ public final class EngineLimits {
    */
   public static void check(Manifest version, Work work) {
     version.requireUnderstood(Set.of());
-    long flags = version.featureFlags() & ~FLAGS;
-    if (flags != 0) {
-      throw unproven(work, "feature flag " + Long.numberOfTrailingZeros(flags));
-    }
-    if (version.hasFieldsAfterLance13()) {
-      throw unproven(work, "manifest fields from a Lance later than 13");
+    Optional<String> novelty = novelty(version);
+    if (novelty.isPresent()) {
+      throw unproven(work, novelty.get());
     }
     require(work, "file format " + version.fileFormat());
     if ((version.featureFlags() & BASE_PATHS) != 0) {
@@ -122,6 +120,15 @@ public final class EngineLimits {
       throw unproven(work, "a space or another special character in its path on S3");
     }
     return "s3://" + s3.bucket() + "/" + s3.path();
+  }
+
+  /** A part of the manifest that the engine would drop. */
+  static Optional<String> novelty(Manifest version) {
+    long flags = version.featureFlags() & ~FLAGS;
+    return flags != 0
+        ? Optional.of("feature flag " + Long.numberOfTrailingZeros(flags))
+        : Optional.of("manifest fields from a Lance later than 13")
+            .filter(fields -> version.hasFieldsAfterLance13());
   }
 
   private static void require(Work work, String feature) {

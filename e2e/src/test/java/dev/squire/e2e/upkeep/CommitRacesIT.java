@@ -244,4 +244,49 @@ class CommitRacesIT {
     Squire.run("pins", place, "--release", pin.id()).succeeded();
     Squire.cleanupNow(place).succeeded();
   }
+
+  @Test
+  void aNewIndexEndsTheAttemptAtOnceAndTheNextPlanRespectsIt() {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 6);
+
+    try (FaultProxy proxy = Fixtures.beforeFirstWrite("data/", () -> table.index("BTREE"))) {
+      Ended ended =
+          Squire.run(
+                  proxy.variables(),
+                  "compact",
+                  place,
+                  "--target-rows=20",
+                  "--batch-bytes=1",
+                  "-o",
+                  "json")
+              .succeeded();
+      assertThat(ended.number("fragmentsRemoved")).isEqualTo(6);
+      assertThat(ended.number("bytesWasted")).isBetween(1L, ended.number("bytesRewritten") / 2);
+    }
+
+    assertThat(table.ask("unindexed", Map.of()).toString()).isEqualTo("{\"btree\":0}");
+  }
+
+  @Test
+  void aNewFileThatACleanupTookForAnOrphanIsNotCommitted() {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 4);
+    AtomicInteger files = new AtomicInteger();
+
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request -> {
+              if (request.writes("data/") && files.incrementAndGet() == 2) {
+                Core.cleanupWithOrphans(place);
+              }
+              return null;
+            })) {
+      assertThat(
+              Squire.run(proxy.variables(), "compact", place, "--target-rows=20").exited(3).err())
+          .contains("orphanAge");
+    }
+
+    assertThat(table.read()).hasSize(40);
+  }
 }

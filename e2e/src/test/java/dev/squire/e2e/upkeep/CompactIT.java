@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.e2e.support.Child;
 import dev.squire.e2e.support.Core;
+import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.FaultProxy;
 import dev.squire.e2e.support.Lance;
@@ -12,10 +13,12 @@ import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.pin.PinRequest;
 import dev.squire.pin.Pins;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -171,5 +174,29 @@ class CompactIT {
     assertThat(Squire.launch(logged, "hold", place, "--", "true").succeeded().err())
         .doesNotContain("lance_jni");
     assertThat(Squire.launch(logged, "compact", place).succeeded().err()).contains("lance_jni");
+  }
+
+  @Test
+  void refusesATableWhoseWritersCommitThroughACatalog() throws IOException {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    Disk.plant(place, Fixtures.manifest(3) + "-" + UUID.randomUUID());
+
+    assertThat(Squire.run("compact", place).exited(3).err()).contains("catalog");
+  }
+
+  @Test
+  void removesTheTagOfAWorkerThatWasKilled() throws IOException {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    place.with(
+        table ->
+            new Pins(table)
+                .place(
+                    table.versions("main").get(0),
+                    new PinRequest("maintenance", "dead", true, Duration.ofMinutes(5), true)));
+    Disk.age(place, Duration.ofMinutes(6));
+
+    Squire.run("compact", place).succeeded();
+
+    assertThat(place.objects().keySet()).noneMatch(key -> key.contains("pin"));
   }
 }

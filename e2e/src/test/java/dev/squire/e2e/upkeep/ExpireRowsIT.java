@@ -121,7 +121,8 @@ class ExpireRowsIT {
             "(true",
             "label = $$a$$",
             "label = E'a'",
-            "id = ?")) {
+            "id = ?",
+            "at < now()")) {
       assertThat(expire("at", "--max-percent=100", "--filter=" + filter).exited(2).err())
           .as(filter)
           .contains("--filter", "Write");
@@ -132,6 +133,33 @@ class ExpireRowsIT {
           .contains("Lance could not");
     }
     assertThat(table.version()).isEqualTo(1);
+  }
+
+  @Test
+  void doesNotTakeAVectorIndexAwayWithItsLastRow() {
+    LanceData table =
+        Lance.V13.at(place).create(300, Map.of("seen", true)).index("IVF_PQ").index("BTREE");
+    table.perform("append", Map.of("from", 300, "count", 400, "seen", true));
+
+    assertThat(expire("seen", "--filter=id < 300").exited(3).err())
+        .contains("ivf_pq", "squire index");
+    Squire.run("index", place).succeeded();
+    assertThat(expire("seen", "--filter=id < 300").succeeded().number("rowsDeleted"))
+        .isEqualTo(300);
+
+    assertThat(table.ask("unindexed", Map.of()).getAsJsonObject().keySet())
+        .containsExactlyInAnyOrder("ivf_pq", "btree");
+  }
+
+  @Test
+  void aScalarIndexOutlivesItsRows() {
+    LanceData table =
+        Lance.V13.at(place).create(5, Map.of("seen", true)).index("BTREE").index("FULL_TEXT");
+    table.perform("append", Map.of("from", 5, "count", 10, "seen", true));
+
+    assertThat(expire("seen", "--filter=id < 5").succeeded().number("rowsDeleted")).isEqualTo(5);
+
+    assertThat(table.query()).contains("full_text 9");
   }
 
   private LanceData create(Map<String, String> columns, Instant... times) {

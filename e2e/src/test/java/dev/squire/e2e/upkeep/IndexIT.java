@@ -11,6 +11,7 @@ import dev.squire.e2e.support.Squire;
 import dev.squire.lance.VersionSelector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,5 +66,35 @@ class IndexIT {
     }
 
     assertThat(table.query()).isEqualTo(answers);
+  }
+
+  @Test
+  void anIndexThatAWriterDropsMeanwhileStaysDropped() {
+    Place place = Place.onMinio();
+    LanceData table = Lance.V13.create(place, 10).index("BTREE").index("BITMAP").append(10, 10);
+
+    try (FaultProxy proxy =
+        Fixtures.beforeFirstWrite(
+            "_indices/", () -> table.perform("dropIndex", Map.of("name", "bitmap")))) {
+      Squire.run(proxy.variables(), "index", place).succeeded();
+    }
+
+    assertThat(table.ask("unindexed", Map.of()).toString()).isEqualTo("{\"btree\":0}");
+    assertThat(Fixtures.pins(place)).isEmpty();
+  }
+
+  @Test
+  void valuesThatAWriterChangesInPlaceMeanwhileAreNotAnsweredFromTheIndex() {
+    Place place = Place.onMinio();
+    LanceData table = Lance.V13.create(place, 10).index("BITMAP").append(10, 10);
+
+    try (FaultProxy proxy =
+        Fixtures.beforeFirstWrite(
+            "_indices/",
+            () -> table.perform("relabel", Map.of("from", 10, "count", 10, "valuesAhead", 1)))) {
+      Squire.run(proxy.variables(), "index", place).succeeded();
+    }
+
+    assertThat(table.query()).contains("label = 'label3': 3,16");
   }
 }
