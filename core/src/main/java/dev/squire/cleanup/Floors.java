@@ -9,13 +9,16 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.metadata.Backlog;
+import dev.squire.metadata.Backlogs;
 import dev.squire.metadata.Promotion;
 import dev.squire.retention.Claim;
 import dev.squire.retention.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The versions from which on all must stay, by what the heads say: cursors, and the backlog. */
 record Floors(List<Cursor> cursors, List<Claim> claims, FloorPolicy policy) {
@@ -37,9 +40,18 @@ record Floors(List<Cursor> cursors, List<Claim> claims, FloorPolicy policy) {
             .ifPresent(first -> claims.add(new Claim(VersionId.onMain(first), true, reason)));
       }
       if (policy.cursors() != null) {
+        Optional<Backlog> backlog =
+            Backlog.isKept(head, policy.keepUnpromoted())
+                ? Optional.of(new Backlogs(table, chain).at(head))
+                : Optional.empty();
+        if (backlog.filter(read -> !read.isCertain()).isPresent()) {
+          // The write that cannot be read may be a cursor on any version.
+          claims.add(new Claim(VersionId.onMain(0), true, Reason.of(Reason.Rule.UNPROMOTED)));
+        }
+        Map<String, String> unpromoted = backlog.isPresent() ? backlog.get().changes() : Map.of();
         // A branch starts with a copy of its parent's cursors, which nobody will ever move.
         long fork = history.record(branch).map(record -> record.forkPoint().number()).orElse(0L);
-        Cursors.read(table, chain, head, policy.cursors(), policy.keepUnpromoted(), now).stream()
+        Cursors.read(table, chain, head, policy.cursors(), unpromoted, now).stream()
             .filter(c -> c.state() == Cursor.State.INVALID || c.version().number() >= fork)
             .forEach(cursors::add);
       }

@@ -142,7 +142,7 @@ public final class Clone {
       Plan plan, Destination destination, Holds holds, Author author, Progress progress) {
     String sourceId = new Ledger(source).establish();
     List<CloneReport.Source> sources = new ArrayList<>();
-    List<Runnable> undo = new ArrayList<>(List.of(destination::undo));
+    List<Runnable> undo = new ArrayList<>(List.of(() -> destination.undo(sourceId)));
     List<CloneFiles.Item> copied;
     try {
       copied = Destination.missing(plan.copies(), destination.claim(sourceId));

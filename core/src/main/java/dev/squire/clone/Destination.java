@@ -11,8 +11,11 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
+import dev.squire.ledger.Notice;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.StoredObject;
+import dev.squire.time.Durations;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Destination {
   private static final String MARKERS = "_squire/clones/";
+  private static final String UNDOING = ".undoing";
 
   private final Table table;
   private final ObjectStore store;
@@ -70,10 +74,25 @@ final class Destination {
         .toList();
   }
 
-  /** Writes the marker before looking again, so that of two runs at least one sees the other. */
+  /**
+   * This and {@link #undo} each write first and look second, so that no run counts on files that
+   * another is removing.
+   *
+   * @throws RefusedException if such a delete may still land
+   */
   Map<String, Long> claim(String sourceId) {
     madeRoot = store.createRoot();
     ledger.write(marker, sourceId, json -> {});
+    List<StoredObject> others = ledger.list(MARKERS);
+    Optional<Instant> now = store.stat(marker).map(StoredObject::modified);
+    for (StoredObject other : others) {
+      if (other.key().endsWith(UNDOING)
+          && now.filter(time -> other.hasAged(Notice.LIFETIME, time)).isEmpty()) {
+        throw taken(
+            "is being emptied by a clone that failed, which can take "
+                + Durations.format(Notice.LIFETIME));
+      }
+    }
     return inspect(Optional.of(sourceId));
   }
 
@@ -107,29 +126,42 @@ final class Destination {
     if (!draft.commitTo(table)) {
       return false;
     }
-    // A new table starts at version 1, so its commit and ours need not have collided.
-    ManifestFile first = table.versions(VersionId.MAIN).get(0);
-    if (!first.id().equals(draft.id())) {
+    if (!isOnlyBeginning(draft.id())) {
       draft.withdrawFrom(table);
       return false;
     }
     // Ours goes last: to a run that fails meanwhile, a lone marker means that the files are its
     // own.
-    store.delete(markers().stream().filter(key -> !key.equals(marker)).toList());
+    markers().stream().filter(key -> !key.equals(marker)).map(List::of).forEach(store::delete);
     store.delete(List.of(marker));
     return true;
   }
 
+  /** A new table, or a clone of another version, starts with a number that need not collide. */
+  private boolean isOnlyBeginning(VersionId ours) {
+    List<ManifestFile> chain = table.versions(VersionId.MAIN);
+    return chain.get(0).id().equals(ours)
+        && chain.stream()
+            .skip(1)
+            .flatMap(file -> table.readIfPresent(file).flatMap(table::transaction).stream())
+            .noneMatch(transaction -> transaction.operation().equals("Clone"));
+  }
+
   /** Removes what this run wrote, unless another run is there and may count on it. */
-  void undo() {
+  void undo(String sourceId) {
     List<String> keys = new ArrayList<>(written);
+    List<String> ours = List.of(marker, marker + UNDOING);
+    if (!keys.isEmpty()) {
+      ledger.write(marker + UNDOING, sourceId, json -> {});
+    }
     for (int from = 0; from < keys.size(); from += ObjectStore.MAX_DELETE_BATCH) {
-      if (!markers().equals(List.of(marker))) {
+      if (!markers().equals(ours)) {
+        store.delete(List.of(marker + UNDOING));
         return;
       }
       store.delete(keys.subList(from, Math.min(keys.size(), from + ObjectStore.MAX_DELETE_BATCH)));
     }
-    store.delete(List.of(marker));
+    store.delete(ours);
     if (madeRoot) {
       store.prune("");
     }

@@ -1,7 +1,10 @@
 package dev.squire.cursor;
 
+import dev.squire.lance.FileKind;
+import dev.squire.lance.FileReference;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Schema;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.metadata.Backlog;
@@ -14,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,31 +24,31 @@ import org.jspecify.annotations.Nullable;
 public final class Cursors {
   private static final Pattern VERSION = Pattern.compile("\\d{1,18}");
 
-  /** How many commits after a cursor's version are looked at for one that changed the rows. */
-  private static final int LOOKAHEAD = 32;
+  /** What a version offers a consumer. Commits of config and metadata leave it as it is. */
+  private record Content(Schema schema, List<FileReference> files) {
+    static Content of(Manifest version) {
+      return new Content(
+          version.schema(),
+          version.files().stream().filter(file -> file.kind() != FileKind.TRANSACTION).toList());
+    }
+  }
 
+  private final Table table;
   private final List<ManifestFile> chain;
   private final CursorPolicy policy;
-  private final Predicate<ManifestFile> onlyMetadata;
   private final Instant now;
+  private final Map<Long, Duration> lags = new HashMap<>();
 
-  /**
-   * @param onlyMetadata whether a version changed nothing but config or metadata
-   */
-  Cursors(
-      List<ManifestFile> chain,
-      CursorPolicy policy,
-      Predicate<ManifestFile> onlyMetadata,
-      Instant now) {
+  private Cursors(Table table, List<ManifestFile> chain, CursorPolicy policy, Instant now) {
+    this.table = table;
     this.chain = chain;
     this.policy = policy;
-    this.onlyMetadata = onlyMetadata;
     this.now = now;
   }
 
   /**
-   * The cursors in order of their keys. It reads the few transactions that follow each one's
-   * version and, where promotion is on, those that are not promoted yet.
+   * The cursors in order of their keys. It reads a few manifests for each and, where promotion is
+   * on, the transactions that are not promoted yet.
    *
    * @param chain the versions of the head's branch, oldest first and ending with the head
    * @param promoting whether promotion is on even if the table has no mark
@@ -61,21 +63,21 @@ public final class Cursors {
       Instant now) {
     Map<String, String> unpromoted =
         Backlog.isKept(head, promoting) ? new Backlogs(table, chain).at(head).changes() : Map.of();
-    Map<ManifestFile, Boolean> known = new HashMap<>();
-    Predicate<ManifestFile> onlyMetadata =
-        file -> known.computeIfAbsent(file, key -> changedOnlyMetadata(table, key));
-    return new Cursors(chain, policy, onlyMetadata, now).judge(head.tableMetadata(), unpromoted);
+    return read(table, chain, head, policy, unpromoted, now);
   }
 
-  private static boolean changedOnlyMetadata(Table table, ManifestFile file) {
-    return table
-        .readIfPresent(file)
-        .flatMap(version -> Backlogs.transactionIfReadable(table, version))
-        .filter(transaction -> transaction.operation().equals("UpdateConfig"))
-        .isPresent();
+  /** For a caller that has read the {@linkplain Backlog#changes backlog} itself. */
+  public static List<Cursor> read(
+      Table table,
+      List<ManifestFile> chain,
+      Manifest head,
+      CursorPolicy policy,
+      Map<String, String> unpromoted,
+      Instant now) {
+    return new Cursors(table, chain, policy, now).judge(head.tableMetadata(), unpromoted);
   }
 
-  List<Cursor> judge(Map<String, String> metadata, Map<String, String> unpromoted) {
+  private List<Cursor> judge(Map<String, String> metadata, Map<String, String> unpromoted) {
     Map<String, String> effective = new TreeMap<>(metadata);
     effective.putAll(unpromoted);
     List<Cursor> cursors = new ArrayList<>();
@@ -96,9 +98,10 @@ public final class Cursors {
     Cursor promoted = judge(effective.key(), inMap);
     boolean usable =
         promoted.state() == Cursor.State.ACTIVE || promoted.state() == Cursor.State.LAGGING;
-    return usable && promoted.version().number() < effective.version().number()
-        ? promoted
-        : effective;
+    boolean keepsMore =
+        effective.state() == Cursor.State.ABANDONED
+            || promoted.version().number() < effective.version().number();
+    return usable && keepsMore ? promoted : effective;
   }
 
   private Cursor judge(String key, String value) {
@@ -112,7 +115,7 @@ public final class Cursors {
     long first = Math.max(number, 1);
     boolean gone =
         chain.stream().filter(file -> file.number() >= first).count() <= head.number() - first;
-    Duration lag = lag(number);
+    Duration lag = lags.computeIfAbsent(number, this::lag);
     return new Cursor(
         key,
         value,
@@ -129,16 +132,41 @@ public final class Cursors {
    */
   private Duration lag(long version) {
     List<ManifestFile> later = chain.stream().filter(file -> file.number() > version).toList();
-    for (int i = 0; i < later.size(); i++) {
-      ManifestFile file = later.get(i);
-      if (i == LOOKAHEAD || file.number() != version + 1 + i || !onlyMetadata.test(file)) {
-        return Optional.ofNullable(file.object().modified())
-            .filter(now::isAfter)
-            .map(since -> Duration.between(since, now))
-            .orElse(Duration.ZERO);
+    Optional<Content> consumed =
+        chain.stream()
+            .filter(file -> file.number() == version && !later.isEmpty())
+            .findAny()
+            .flatMap(table::readIfPresent)
+            .map(Content::of);
+    return later.stream()
+        .skip(consumed.map(content -> firstChange(later, content)).orElse(0))
+        .findFirst()
+        .map(file -> file.object().modified())
+        .filter(now::isAfter)
+        .map(since -> Duration.between(since, now))
+        .orElse(Duration.ZERO);
+  }
+
+  /**
+   * Its index, found in steps that double and then halve. A change that a restore has undone may be
+   * passed over, which only keeps versions longer.
+   */
+  private int firstChange(List<ManifestFile> later, Content consumed) {
+    int same = -1;
+    int changed = later.size();
+    while (changed - same > 1) {
+      int probe = Math.min(Math.max(0, 2 * same + 1), (same + changed) / 2);
+      if (table
+          .readIfPresent(later.get(probe))
+          .map(Content::of)
+          .orElse(consumed)
+          .equals(consumed)) {
+        same = probe;
+      } else {
+        changed = probe;
       }
     }
-    return Duration.ZERO;
+    return changed;
   }
 
   private Cursor.State stateAt(Duration lag) {
