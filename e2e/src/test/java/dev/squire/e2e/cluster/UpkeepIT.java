@@ -178,6 +178,24 @@ class UpkeepIT {
   }
 
   @ConcurrentTest
+  void rowsExpireOnceThePolicyIsNoLongerDry() {
+    LanceData data = Lance.V13.at(Place.onDisk()).create(10, Map.of("seen", true));
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    tenant.edit(
+        RetentionPolicy.class,
+        "p",
+        "rowExpiry: {column: seen, olderThan: 30d, filter: 'id < 3', dryRun: true}");
+
+    assertThat(tenant.run("RowExpiry").getStatus().result().get("rowsDeleted").asInt())
+        .isEqualTo(3);
+    assertThat(data.read()).hasSize(10);
+
+    tenant.edit(RetentionPolicy.class, "p", "rowExpiry: {dryRun: false}");
+    tenant.run("RowExpiry");
+    assertThat(data.read()).hasSize(7);
+  }
+
+  @ConcurrentTest
   void aTableThatTheEngineRefusesSaysSoAndIsStillCleaned() {
     LanceData data = Lance.V13.at(Place.onMinio()).create(10, Map.of("blobs", true));
     data.perform("append", Map.of("from", 100, "count", 1, "blobs", true));
