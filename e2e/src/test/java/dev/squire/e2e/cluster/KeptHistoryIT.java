@@ -15,6 +15,9 @@ import dev.squire.e2e.support.MetadataWriter;
 import dev.squire.e2e.support.Minio;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -131,7 +134,8 @@ class KeptHistoryIT {
   }
 
   @ConcurrentTest
-  void aForeignCloneIsPinnedWithItsSourcesConsentAndThePinOutlastsItsLanceTable() {
+  void aForeignCloneIsPinnedWithItsSourcesConsentAndThePinOutlastsItsLanceTable()
+      throws IOException {
     LanceData source = Tables.withVersions(Place.onDisk(), 2);
     Place place = source.place().sibling("clone.lance");
     source.perform("clone", Map.of("target", place.uri()));
@@ -153,6 +157,12 @@ class KeptHistoryIT {
     Squire.run("pins", source.place(), "--release", Tables.pins(source).get(0).id()).succeeded();
     eventually().until(() -> Tables.pinned(source).equals(List.of(2L)));
 
+    Path away = source.place().path().resolveSibling("away");
+    Files.move(source.place().path(), away);
+    borrower.await(LanceTable.class, "t", Reason.PENDING);
+    Files.move(away, source.place().path());
+    lender.await(LanceTable.class, "t", Reason.AVAILABLE);
+
     borrower.kubectl("delete", "lancetable", "t").succeeded();
     lender.run("Cleanup");
     assertThat(source.place().versions()).containsExactly(2L, 3L);
@@ -160,14 +170,16 @@ class KeptHistoryIT {
   }
 
   @ConcurrentTest
-  void aCloneThatHasLostItsSourceVersionSaysSo() {
-    LanceData source = Tables.withVersions(Place.onDisk(), 1);
-    Place clone = source.place().sibling("clone.lance");
-    source.perform("clone", Map.of("target", clone.uri())).overwrite(500, 1);
+  void aCloneThatHasLostAnOldVersionSaysSoAndItsHeadIsStillSaved() {
+    LanceData source = Tables.withVersions(Place.onDisk(), 1).append(100, 5);
+    Place place = source.place().sibling("clone.lance");
+    source.perform("clone", Map.of("target", place.uri())).delete("id < 100");
+    LanceData clone = Lance.V13.at(place).delete("id < 100");
     Squire.cleanupNow(source.place()).succeeded();
+    source.overwrite(500, 1);
     Tenant tenant = Tables.tenantOf(cluster, source);
 
-    tenant.table("clone", clone, "");
+    tenant.table("clone", place, "");
 
     assertThat(
             tenant
@@ -175,6 +187,8 @@ class KeptHistoryIT {
                 .getStatus()
                 .holds(Condition.READY))
         .isTrue();
-    assertThat(Tables.pins(source)).isEmpty();
+    tenant.run("Cleanup");
+    assertThat(source.place().versions()).containsExactly(3L, 4L);
+    assertThat(clone.read()).hasSize(5);
   }
 }

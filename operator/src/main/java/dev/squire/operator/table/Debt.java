@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * A {@link Loan} without its list of files, which is too long to keep for every table.
@@ -29,7 +30,10 @@ record Debt(String location, List<TableUri> lenders, String files) {
         loan.location(), loan.lenders(), Names.digest(new TreeSet<>(loan.files()).toString(), 16));
   }
 
-  /** A clone borrows less as it goes on, so its oldest version tells for those in between. */
+  /**
+   * A clone borrows less as it goes on, so its oldest version tells for those in between. The
+   * head's own loans follow: where it is too late for the oldest, the head can still be saved.
+   */
   static List<Loan> loans(Table clone, List<ManifestFile> versions, Manifest head) {
     List<Manifest> ends = new ArrayList<>(List.of(head));
     try {
@@ -39,7 +43,11 @@ record Debt(String location, List<TableUri> lenders, String files) {
     } catch (RefusedException damaged) {
       // Nobody can read that version, and Verify reports it.
     }
-    return Loan.of(clone.store().uri(), ends).stream().map(Debt::resolved).toList();
+    return Stream.of(ends, List.of(head))
+        .flatMap(borrowers -> Loan.of(clone.store().uri(), borrowers).stream())
+        .distinct()
+        .map(Debt::resolved)
+        .toList();
   }
 
   /** LanceTables are known by their real paths. */

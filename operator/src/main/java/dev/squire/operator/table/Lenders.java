@@ -118,8 +118,9 @@ final class Lenders {
         return cover;
       }
     }
-    // As after a restart. A pin that we cannot see still protects its version.
+    // Ready and not yet looked at, as just after a restart: that is no news.
     return clone.table().getStatus().holds(Condition.SOURCE_PINNED)
+            && willing.stream().anyMatch(lender -> lender.getStatus().holds(Condition.READY))
         ? pinned(List.of(debt))
         : pending(debt, "Its LanceTable has not been read yet, or cannot be.");
   }
@@ -157,7 +158,11 @@ final class Lenders {
     return new Cover(
         Reason.GRANTED,
         "What this shallow clone reads from %s is pinned there, until you release it with 'squire pins'."
-            .formatted(debts.stream().map(Debt::location).collect(Collectors.joining(" and "))));
+            .formatted(
+                debts.stream()
+                    .map(Debt::location)
+                    .distinct()
+                    .collect(Collectors.joining(" and "))));
   }
 
   private static Cover pending(Debt debt, String why) {
