@@ -73,10 +73,10 @@ public final class Cleanup {
       planned = plan(now);
     }
     CleanupPlan plan = planned.plan();
-    if (planned.inquiry().isWorthRemembering(plan)) {
-      planned.inquiry().remember(plan, tableId);
-    }
-    return plan.hasWork() ? carryOut(plan, tableId) : plan.preview();
+    Optional<String> warning =
+        planned.inquiry().isWorthRemembering(plan) ? planned.inquiry().remember(plan, tableId) : Optional.empty();
+    CleanupReport report = plan.hasWork() ? carryOut(plan, tableId) : plan.preview();
+    return warning.map(report::withWarning).orElse(report);
   }
 
   private Planned plan(Instant now) {

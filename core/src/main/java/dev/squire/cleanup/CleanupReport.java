@@ -1,5 +1,6 @@
 package dev.squire.cleanup;
 
+import java.util.stream.Stream;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
@@ -12,7 +13,7 @@ import java.util.List;
  * @param verdicts as planned; a version may have been spared since
  * @param removedFiles not counting the manifests
  * @param deferredFiles garbage that a later run deletes, once it has settled
- * @param warnings about cursors that are far behind, or overtaken
+ * @param warnings about cursors that are far behind, or overtaken, and a cache that could not be written
  */
 public record CleanupReport(
     List<Verdict> verdicts,
@@ -20,6 +21,11 @@ public record CleanupReport(
     List<TableFile> removedFiles,
     List<TableFile> deferredFiles,
     List<String> warnings) {
+
+  CleanupReport withWarning(String warning) {
+    List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+    return new CleanupReport(verdicts, removedVersions, removedFiles, deferredFiles, all);
+  }
 
   /** Everything that was deleted, manifests included. */
   public List<TableFile> removedObjects() {

@@ -1,5 +1,7 @@
 package dev.squire.cleanup;
 
+import java.util.Optional;
+import dev.squire.store.StoreException;
 import dev.squire.Progress;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.ManifestScan;
@@ -83,12 +85,18 @@ final class Inquiry {
         || uncached.stream().filter(file -> !expired.contains(file)).count() > few;
   }
 
-  void remember(CleanupPlan plan, String tableId) {
+  /** Returns a warning if the store turns the cache down, which must not hold up the cleanup. */
+  Optional<String> remember(CleanupPlan plan, String tableId) {
     UsageCache cache = new UsageCache(table, tableId, policy.accepted());
-    if (plan.surviving().size() > few) {
-      cache.save(plan.surviving(), usage);
-    } else {
-      cache.remove();
+    try {
+      if (plan.surviving().size() > few) {
+        cache.save(plan.surviving(), usage);
+      } else {
+        cache.remove();
+      }
+      return Optional.empty();
+    } catch (StoreException e) {
+      return Optional.of("The cache was not updated, so the next run takes longer. " + e.getMessage());
     }
   }
 

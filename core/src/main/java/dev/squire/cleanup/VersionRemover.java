@@ -1,5 +1,6 @@
 package dev.squire.cleanup;
 
+import dev.squire.upkeep.Quarantine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.squire.Progress;
@@ -130,6 +131,7 @@ final class VersionRemover {
     // The clock comes first, or a pin that is renewed just after the listing would look lapsed.
     Instant now = new Ledger(table).now(tableId);
     List<ListedPin> pins = new Pins(table).list();
+    Quarantine.check(pins);
     current = table.historySince(current, nextBatch());
     List<Claim> claims = Claims.of(current, pins, tableId, now);
     claims.addAll(floors.claimsIn(table, current, now));

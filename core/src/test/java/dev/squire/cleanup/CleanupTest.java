@@ -1,5 +1,6 @@
 package dev.squire.cleanup;
 
+import dev.squire.upkeep.Quarantine;
 import static dev.squire.fake.MemoryStore.Verb.DELETE;
 import static dev.squire.fake.MemoryStore.Verb.LIST;
 import static dev.squire.fake.MemoryStore.Verb.PUT;
@@ -176,6 +177,14 @@ class CleanupTest {
         .extracting(ManifestFile::number)
         .containsExactly(2L);
     assertThat(lance.isWhole(old.get(0))).isTrue();
+  }
+
+  @Test
+  void aQuarantineThatIsImposedAfterThePlanStopsTheRun() {
+    scene.before(PUT, "_squire/notices/", () -> Quarantine.impose(scene.table, scene.table.find(old.get(2).id()).orElseThrow(), "rows"));
+
+    assertStopsBeforeItsFirstDelete(RefusedException.class, "Maintenance has stopped");
+    assertThat(scene.versionNumbers()).hasSize(3);
   }
 
   @Test

@@ -101,6 +101,17 @@ class UsageCacheTest {
   }
 
   @Test
+  void oneThatCannotBeWrittenHoldsUpNoCleanup() {
+    scene.oldVersions(5);
+    scene.failOn(MemoryStore.Verb.PUT, UsageCache.KEY);
+
+    CleanupReport report = scene.cleanup(policy(KeepPolicy.of(Duration.ofHours(1), 4), Set.of()));
+
+    assertThat(report.removedVersions()).hasSize(1);
+    assertThat(report.warnings()).singleElement().asString().contains("cache", "Injected");
+  }
+
+  @Test
   void aManifestThatIsReplacedUnderItsNameIsReadAgain() {
     Part old = scene.lance.write(Part.Kind.DATA, "main");
     scene.bucket.advance(Duration.ofMinutes(1));
