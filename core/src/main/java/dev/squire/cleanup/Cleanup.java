@@ -74,7 +74,9 @@ public final class Cleanup {
     }
     CleanupPlan plan = planned.plan();
     Optional<String> warning =
-        planned.inquiry().isWorthRemembering(plan) ? planned.inquiry().remember(plan, tableId) : Optional.empty();
+        planned.inquiry().isWorthRemembering(plan)
+            ? planned.inquiry().remember(plan, tableId)
+            : Optional.empty();
     CleanupReport report = plan.hasWork() ? carryOut(plan, tableId) : plan.preview();
     return warning.map(report::withWarning).orElse(report);
   }

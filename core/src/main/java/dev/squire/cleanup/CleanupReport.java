@@ -1,11 +1,11 @@
 package dev.squire.cleanup;
 
-import java.util.stream.Stream;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Verdict;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a cleanup did, or would do.
@@ -13,7 +13,8 @@ import java.util.List;
  * @param verdicts as planned; a version may have been spared since
  * @param removedFiles not counting the manifests
  * @param deferredFiles garbage that a later run deletes, once it has settled
- * @param warnings about cursors that are far behind, or overtaken, and a cache that could not be written
+ * @param warnings about cursors that are far behind, or overtaken, and a cache that could not be
+ *     written
  */
 public record CleanupReport(
     List<Verdict> verdicts,

@@ -1,13 +1,13 @@
 package dev.squire.cleanup;
 
-import java.util.Optional;
-import dev.squire.store.StoreException;
 import dev.squire.Progress;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.ManifestScan;
 import dev.squire.lance.Table;
+import dev.squire.store.StoreException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -96,7 +96,8 @@ final class Inquiry {
       }
       return Optional.empty();
     } catch (StoreException e) {
-      return Optional.of("The cache was not updated, so the next run takes longer. " + e.getMessage());
+      return Optional.of(
+          "The cache was not updated, so the next run takes longer. " + e.getMessage());
     }
   }
 

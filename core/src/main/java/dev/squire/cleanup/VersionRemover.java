@@ -1,6 +1,5 @@
 package dev.squire.cleanup;
 
-import dev.squire.upkeep.Quarantine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.squire.Progress;
@@ -14,6 +13,7 @@ import dev.squire.ledger.Ledger;
 import dev.squire.pin.ListedPin;
 import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
+import dev.squire.upkeep.Quarantine;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

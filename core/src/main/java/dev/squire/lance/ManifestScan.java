@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ManifestScan {
   /**
-   * Stands for all that decides which files Squire takes a manifest to need. Whatever remembers such
-   * findings must forget them when it changes. Raise the number with every change to {@link
+   * Stands for all that decides which files Squire takes a manifest to need. Whatever remembers
+   * such findings must forget them when it changes. Raise the number with every change to {@link
    * FileReferences}, {@link FileReference#unitsToKeep}, {@link Units} and its percent-decoding,
    * {@link Classification}, or the way in which cleanup's {@code Usage} adds a reference.
    */

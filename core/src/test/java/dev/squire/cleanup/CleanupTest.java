@@ -1,6 +1,5 @@
 package dev.squire.cleanup;
 
-import dev.squire.upkeep.Quarantine;
 import static dev.squire.fake.MemoryStore.Verb.DELETE;
 import static dev.squire.fake.MemoryStore.Verb.LIST;
 import static dev.squire.fake.MemoryStore.Verb.PUT;
@@ -29,6 +28,7 @@ import dev.squire.pin.Grant;
 import dev.squire.pin.Pin;
 import dev.squire.store.DeleteException;
 import dev.squire.store.StoreException;
+import dev.squire.upkeep.Quarantine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -181,7 +181,12 @@ class CleanupTest {
 
   @Test
   void aQuarantineThatIsImposedAfterThePlanStopsTheRun() {
-    scene.before(PUT, "_squire/notices/", () -> Quarantine.impose(scene.table, scene.table.find(old.get(2).id()).orElseThrow(), "rows"));
+    scene.before(
+        PUT,
+        "_squire/notices/",
+        () ->
+            Quarantine.impose(
+                scene.table, scene.table.find(old.get(2).id()).orElseThrow(), "rows"));
 
     assertStopsBeforeItsFirstDelete(RefusedException.class, "Maintenance has stopped");
     assertThat(scene.versionNumbers()).hasSize(3);

@@ -1,0 +1,177 @@
+package dev.squire.e2e.benchmark;
+
+import com.google.gson.Gson;
+import dev.squire.Environment;
+import dev.squire.e2e.support.Child;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
+import dev.squire.e2e.support.Squire;
+import dev.squire.e2e.support.Tools;
+import dev.squire.store.ObjectStore;
+import dev.squire.store.RequestLimits;
+import dev.squire.store.S3Settings;
+import dev.squire.store.StoredObject;
+import dev.squire.store.Stores;
+import dev.squire.store.TableUri;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Runs each program that the benchmark compares, behind a {@link Meter}. */
+final class Contenders {
+  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
+
+  private static final double NO_LIMIT = Double.POSITIVE_INFINITY;
+
+  private Contenders() {}
+
+  /** Timed as a whole process. */
+  static Figures squire(Map<String, String> variables, Object... arguments) throws Exception {
+    return measure(
+        meter -> {
+          Map<String, String> all = new HashMap<>(variables);
+          all.put("AWS_ENDPOINT_URL", meter.endpoint());
+          return Squire.start(all, arguments);
+        },
+        false,
+        NO_LIMIT);
+  }
+
+  /** Timed from opening the table, which leaves out the start of Node and of Lance. */
+  static Figures lance13Cleanup(Place place, Instant before) throws Exception {
+    Path prefix = Tools.prefix("lancedb");
+    return measure(
+        meter -> {
+          ProcessBuilder node =
+              new ProcessBuilder(
+                  prefix.resolve("bin/node").toString(),
+                  Tools.ROOT.resolve("e2e/src/test/writers/timed-cleanup.js").toString(),
+                  options(meter),
+                  place.uri(),
+                  String.valueOf(before.toEpochMilli()));
+          node.environment().put("NODE_PATH", prefix.resolve("node_modules").toString());
+          return Child.start(Tools.isolated(node));
+        },
+        true,
+        NO_LIMIT);
+  }
+
+  /** Timed from opening the table. It is stopped once it has surely lost against {@code rival}. */
+  static Figures lanceCoreCleanup(Place place, long before, Figures rival) throws Exception {
+    return measure(
+        meter -> lanceCore(meter, place, String.valueOf(before)), true, rival.seconds() + 5);
+  }
+
+  /** Timed as a whole process, with the native library unpacked as for Squire. */
+  static Figures lanceCoreCompaction(Place place) throws Exception {
+    return measure(meter -> lanceCore(meter, place, "compact"), false, NO_LIMIT);
+  }
+
+  /** Lists the table and deletes what is known to go, four batches at a time, in this process. */
+  static Figures floor(Place place, Set<String> doomed) throws IOException {
+    Map<String, String> variables = new HashMap<>(Minio.get().variables());
+    try (Meter meter = new Meter()) {
+      variables.put("AWS_ENDPOINT_URL", meter.endpoint());
+      try (ObjectStore store =
+          Stores.open(
+              TableUri.parse(place.uri()), S3Settings.from(variables), RequestLimits.PATIENT)) {
+        long start = System.nanoTime();
+        List<String> keys =
+            store.list("").stream().map(StoredObject::key).filter(doomed::contains).toList();
+        List<List<String>> batches = new ArrayList<>();
+        for (int from = 0; from < keys.size(); from += ObjectStore.MAX_DELETE_BATCH) {
+          batches.add(
+              keys.subList(from, Math.min(keys.size(), from + ObjectStore.MAX_DELETE_BATCH)));
+        }
+        Environment.system()
+            .limitedTo(4)
+            .fetchEach(
+                batches,
+                batch -> {
+                  store.delete(batch);
+                  return batch;
+                },
+                (batch, deleted) -> {});
+        return new Figures(secondsSince(start), meter.requests(), meter.bytesRead(), 0, "");
+      }
+    }
+  }
+
+  private static Child lanceCore(Meter meter, Place place, String work) {
+    return Child.start(
+        Tools.isolated(
+            new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Dsquire.unpacked=" + Squire.LAUNCHER.getParent().resolveSibling("lib/prepared"),
+                "-cp",
+                Squire.LAUNCHER.getParent().resolveSibling("lib")
+                    + "/*:"
+                    + Tools.ROOT.resolve("e2e/target/test-classes"),
+                PlainLanceCore.class.getName(),
+                options(meter),
+                place.uri(),
+                work)));
+  }
+
+  private static String options(Meter meter) {
+    Map<String, String> options = new HashMap<>(Minio.get().lanceOptions());
+    options.put("aws_endpoint", meter.endpoint());
+    return new Gson().toJson(options);
+  }
+
+  /**
+   * @param timesItself whether the process prints the seconds that count
+   */
+  private static Figures measure(
+      Function<Meter, Child> program, boolean timesItself, double limitSeconds) throws Exception {
+    Minio.get();
+    try (Meter meter = new Meter()) {
+      long start = System.nanoTime();
+      Child child = program.apply(meter);
+      long peak = 0;
+      while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
+        peak = Math.max(peak, peakBytes(child.process()));
+        if (secondsSince(start) > limitSeconds) {
+          child.kill();
+          return new Figures(
+              secondsSince(start), meter.requests(), meter.bytesRead(), peak, Figures.STOPPED);
+        }
+      }
+      double seconds = secondsSince(start);
+      String out = child.await(Duration.ZERO).succeeded().out();
+      return new Figures(
+          timesItself ? Double.parseDouble(out) : seconds,
+          meter.requests(),
+          meter.bytesRead(),
+          peak,
+          "");
+    }
+  }
+
+  private static long peakBytes(Process process) {
+    try {
+      Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+      return peak.find() ? Long.parseLong(peak.group(1)) << 10 : 0;
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+
+  private static double secondsSince(long nanoTime) {
+    return (System.nanoTime() - nanoTime) / 1e9;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.squire.e2e.benchmark;
+
+import com.google.gson.JsonParser;
+import java.util.HashMap;
+import java.util.Map;
+import org.lance.Dataset;
+import org.lance.JniLoader;
+import org.lance.ReadOptions;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.compaction.CompactionOptions;
+
+/** A program that calls lance-core directly, and prints how many seconds that took. */
+public final class PlainLanceCore {
+  private PlainLanceCore() {}
+
+  /** Takes storage options as JSON, a URI, and {@code compact} or the first version to keep. */
+  public static void main(String[] arguments) {
+    Map<String, String> options = new HashMap<>();
+    JsonParser.parseString(arguments[0])
+        .getAsJsonObject()
+        .asMap()
+        .forEach((key, value) -> options.put(key, value.getAsString()));
+    JniLoader.ensureLoaded();
+    long start = System.nanoTime();
+    try (Dataset table =
+        Dataset.open()
+            .uri(arguments[1])
+            .readOptions(new ReadOptions.Builder().setStorageOptions(options).build())
+            .build()) {
+      if (arguments[2].equals("compact")) {
+        table.compact(CompactionOptions.builder().build());
+      } else {
+        table.cleanupWithPolicy(
+            CleanupPolicy.builder().withBeforeVersion(Long.parseLong(arguments[2])).build());
+      }
+    }
+    System.out.println((System.nanoTime() - start) / 1e9);
+  }
+}
