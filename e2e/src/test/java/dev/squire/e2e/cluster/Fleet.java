@@ -1,0 +1,251 @@
+package dev.squire.e2e.cluster;
+
+import static dev.squire.e2e.cluster.Cluster.eventually;
+
+import com.google.gson.Gson;
+import dev.squire.api.Condition;
+import dev.squire.api.LanceTable;
+import dev.squire.api.ReaderLease;
+import dev.squire.api.RetentionPolicy;
+import dev.squire.api.Status;
+import dev.squire.e2e.support.Minio;
+import dev.squire.e2e.support.Place;
+import dev.squire.store.ObjectStore;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.utils.URLUtils;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import software.amazon.awssdk.core.sync.RequestBody;
+
+/**
+ * Copies of one real table, and leases on them that renew. Every tenth table is in a bucket that
+ * can be made to hang. It sends plain JSON, to leave the processors to what is measured.
+ */
+final class Fleet implements AutoCloseable {
+  static final Duration RENEWAL = Duration.ofSeconds(30);
+
+  private static final String FICKLE_BUCKET = "fickle";
+  private static final int CREATORS = 6;
+
+  final Tenant tenant;
+  final Valve fickle = new Valve();
+  private final Cluster cluster;
+  private final int tables;
+  private final Set<Integer> renewing = ConcurrentHashMap.newKeySet();
+  private final AtomicLong renewals = new AtomicLong();
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+
+  Fleet(Cluster cluster, int tables) {
+    this.cluster = cluster;
+    this.tables = tables;
+    this.tenant = cluster.newTenant();
+    tenant.secret(Minio.get().variables());
+    tenant.create(
+        "{apiVersion: v1, kind: Secret, metadata: {name: fickle}, stringData: %s}"
+            .formatted(new Gson().toJson(fickle.variables())));
+    tenant.create(
+        RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly', " + Tenant.CLEANUP_NOW + "}");
+  }
+
+  void addTables() {
+    Place original = Tables.withVersions(2).place();
+    Map<String, byte[]> files = new HashMap<>();
+    try (ObjectStore store = original.open()) {
+      original
+          .objects()
+          .forEach(
+              (key, size) -> files.put(key, store.read(key, 0, size.intValue()).orElseThrow()));
+    }
+    Minio.get().client().createBucket(request -> request.bucket(FICKLE_BUCKET));
+    each(tables, table -> addTable(table, files));
+    awaitReady(LanceTable.class, "t" + (tables - 1), tables);
+  }
+
+  /** Each Secret is named for its bucket. */
+  private void addTable(int table, Map<String, byte[]> files) {
+    String bucket = table % 10 == 0 ? FICKLE_BUCKET : Minio.BUCKET;
+    String path = "fleet/t" + table + ".lance";
+    files.forEach(
+        (key, bytes) ->
+            Minio.get()
+                .client()
+                .putObject(
+                    request -> request.bucket(bucket).key(path + "/" + key),
+                    RequestBody.fromBytes(bytes)));
+    create(
+            "LanceTable",
+            "t" + table,
+            "fleet",
+            """
+            "uri": "s3://%s/%s", "policyRef": {"name": "p"}, "storage": {"secretRef": {"name": "%1$s"}}"""
+                .formatted(bucket, path))
+        .join();
+  }
+
+  /** Renewals are spread evenly over their period. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Renewals that fail are missing from the count.
+  void addLeases(int count, int seconds) {
+    AtomicLong turn = new AtomicLong();
+    timer.scheduleAtFixedRate(
+        () -> renew((int) (turn.getAndIncrement() % count)),
+        0,
+        RENEWAL.toNanos() / count,
+        TimeUnit.NANOSECONDS);
+    each(
+        count,
+        lease -> {
+          create(
+                  "ReaderLease",
+                  "l" + lease,
+                  "fleet",
+                  on(lease % tables) + ", \"leaseDurationSeconds\": " + seconds)
+              .join();
+          renewing.add(lease);
+        });
+    awaitReady(ReaderLease.class, "l" + (count - 1), count);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void renew(int lease) {
+    if (renewing.contains(lease)) {
+      send(
+              "PATCH",
+              path("ReaderLease") + "/l" + lease,
+              "{\"spec\": {\"renewTime\": \"" + Instant.now() + "\"}}")
+          .thenRun(renewals::incrementAndGet);
+    }
+  }
+
+  long renewals() {
+    return renewals.get();
+  }
+
+  /** A list of them all is dear, so it waits for the last one first. */
+  private <R extends CustomResource<?, ? extends Status>> void awaitReady(
+      Class<R> kind, String last, int count) {
+    eventually()
+        .atMost(Duration.ofMinutes(10))
+        .until(() -> tenant.get(kind, last).getStatus().holds(Condition.READY));
+    eventually().pollInterval(Duration.ofSeconds(3)).until(() -> ready(kind) == count);
+  }
+
+  <R extends CustomResource<?, ? extends Status>> long ready(Class<R> kind) {
+    return cluster
+        .client()
+        .resources(kind)
+        .inNamespace(tenant.namespace())
+        .withLabel("role", "fleet")
+        .list()
+        .getItems()
+        .stream()
+        .filter(resource -> resource.getStatus().holds(Condition.READY))
+        .count();
+  }
+
+  /** Pods as a Deployment would make them, without the annotation. */
+  void addPods(int count) {
+    each(
+        count,
+        pod ->
+            send(
+                    "POST",
+                    "api/v1/namespaces/" + tenant.namespace() + "/pods",
+                    """
+                    {"apiVersion": "v1", "kind": "Pod",
+                     "metadata": {"name": "web-7d9c5b6f4d-%d", "labels": {"app": "web", "pod-template-hash": "7d9c5b6f4d"},
+                       "annotations": {"prometheus.io/scrape": "true", "prometheus.io/port": "9090"}},
+                     "spec": {"securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
+                       "containers": [{"name": "web", "image": "example.com/web:1.0", "ports": [{"containerPort": 8080}],
+                         "env": [{"name": "MODE", "value": "production"}, {"name": "LOG_LEVEL", "value": "info"}],
+                         "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
+                         "readinessProbe": {"httpGet": {"path": "/ready", "port": 8080}},
+                         "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}]}}
+                    """
+                        .formatted(pod))
+                .join());
+  }
+
+  /** Goes round the tables in the bucket that never hangs. */
+  int steadyTable(int turn) {
+    return (turn / 9 * 10 + turn % 9 + 1) % tables;
+  }
+
+  int fickleTable(int turn) {
+    return turn * 10 % tables;
+  }
+
+  static String on(int table) {
+    return "\"tableRef\": {\"name\": \"t" + table + "\"}";
+  }
+
+  CompletableFuture<Void> create(String kind, String name, String role, String spec) {
+    return send(
+        "POST",
+        path(kind),
+        """
+        {"apiVersion": "squire.dev/v1alpha1", "kind": "%s",
+         "metadata": {"name": "%s", "labels": {"role": "%s"}}, "spec": {%s}}"""
+            .formatted(kind, name, role, spec));
+  }
+
+  CompletableFuture<Void> delete(String kind, String name) {
+    return send("DELETE", path(kind) + "/" + name, "{}");
+  }
+
+  private String path(String kind) {
+    return "apis/squire.dev/v1alpha1/namespaces/%s/%ss"
+        .formatted(tenant.namespace(), kind.toLowerCase(Locale.ROOT));
+  }
+
+  private CompletableFuture<Void> send(String method, String path, String json) {
+    HttpClient http = cluster.client().getHttpClient();
+    String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
+    return http.sendAsync(
+            http.newHttpRequestBuilder()
+                .uri(URLUtils.join(cluster.client().getMasterUrl().toString(), path))
+                .method(method, type, json)
+                .build(),
+            String.class)
+        .thenAccept(Fleet::requireSuccess);
+  }
+
+  private static void requireSuccess(HttpResponse<String> response) {
+    if (!response.isSuccessful()) {
+      throw new AssertionError(response.body());
+    }
+  }
+
+  private static void each(int count, IntConsumer action) {
+    CompletableFuture.allOf(
+            IntStream.range(0, CREATORS)
+                .mapToObj(
+                    first ->
+                        CompletableFuture.runAsync(
+                            () ->
+                                IntStream.iterate(first, i -> i < count, i -> i + CREATORS)
+                                    .forEach(action),
+                            task -> new Thread(task).start()))
+                .toArray(CompletableFuture[]::new))
+        .join();
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    fickle.close();
+  }
+}

@@ -1,0 +1,223 @@
+package dev.squire.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.squire.api.Condition;
+import dev.squire.api.MaintenanceRun;
+import dev.squire.api.ReaderLease;
+import dev.squire.time.Time;
+import io.fabric8.kubernetes.api.model.Event;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/**
+ * Measures one operator under a fleet. Not part of the build: docs/fleet.md has the command and the
+ * properties. It fails if a lease lapses, and never for a time.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class FleetBenchmark {
+  private static final int TABLES = Integer.getInteger("tables", 1000);
+  private static final int LEASES = Integer.getInteger("leases", 2 * TABLES);
+  private static final int PODS = Integer.getInteger("pods", 10 * TABLES);
+  private static final int PROBES = Integer.getInteger("probes", 200);
+  private static final int LEASE_SECONDS = 90;
+  private static final int WORKERS = 2;
+
+  /** The image's, under the chart's memory limit. */
+  private static final List<String> JAVA_OPTIONS =
+      List.of(
+          ("-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:InitialRAMPercentage=20 -XX:MaxRAMPercentage=50 -XX:MaxRAM=768m "
+                  + System.getProperty("javaOptions", ""))
+              .split(" +"));
+
+  private final ControlPlane controlPlane = new ControlPlane();
+  private final Cluster cluster = controlPlane.cluster();
+  private final Operator operator =
+      new Operator(
+          cluster,
+          Map.of(
+              "leader-election",
+              "true",
+              "observe-interval",
+              "30s",
+              "max-concurrent-runs",
+              String.valueOf(WORKERS)),
+          JAVA_OPTIONS);
+  private final Gauges gauges = new Gauges(cluster, operator);
+  private final Fleet fleet = new Fleet(cluster, TABLES);
+  private final Probes probes = new Probes(cluster, fleet);
+  private Map<String, Duration> timesAtStart;
+  private long startNanos;
+
+  @BeforeAll
+  void build() {
+    startPhase();
+    fleet.addTables();
+    report("%d tables are Ready", TABLES);
+    endPhase();
+    startPhase();
+    fleet.addLeases(LEASES, LEASE_SECONDS);
+    report("%d leases are Ready", LEASES);
+    endPhase();
+  }
+
+  @Test
+  @Order(1)
+  void rest() {
+    // Each lease's first renewal is written, and each new pin is checked once.
+    Time.SYSTEM.sleep(Fleet.RENEWAL.plusSeconds(5));
+    startPhase();
+    Gauges.Writes writesBefore = gauges.apiWrites();
+    long requestsBefore = gauges.storageRequests();
+    long renewalsBefore = fleet.renewals();
+
+    int intervals = 3;
+    Time.SYSTEM.sleep(Fleet.RENEWAL.multipliedBy(intervals));
+
+    long requests = gauges.storageRequests() - requestsBefore;
+    Gauges.Writes writes = gauges.apiWrites();
+    long renewals = fleet.renewals() - renewalsBefore;
+    report(
+        "At rest: %d renewals, %.2f API writes for each, %d other writes, %.2f storage requests per table and interval",
+        renewals,
+        (writes.leases() - writesBefore.leases()) / (double) renewals,
+        writes.others() - writesBefore.others(),
+        requests / (double) (TABLES * intervals));
+  }
+
+  @Test
+  @Order(2)
+  void grants() {
+    report("Grants: %s", probes.series(PROBES, fleet::steadyTable));
+  }
+
+  @Test
+  @Order(3)
+  void hungBucket() {
+    fleet.fickle.hang();
+    List<String> stuck = IntStream.range(0, TABLES / 10).mapToObj(n -> "stuck-" + n).toList();
+    for (int n = 0; n < stuck.size(); n++) {
+      fleet.create("ReaderLease", stuck.get(n), "stuck", Fleet.on(fleet.fickleTable(n))).join();
+    }
+    report("Grants while a bucket hangs: %s", probes.series(PROBES, fleet::steadyTable));
+    stuck.forEach(name -> fleet.delete("ReaderLease", name).join());
+    fleet.fickle.open();
+  }
+
+  @Test
+  @Order(4)
+  void cleanups() {
+    // More than can finish meanwhile. The leases go to the same tables.
+    int runs = Math.min(PROBES / 2, TABLES * 9 / 10);
+    for (int n = 0; n < runs; n++) {
+      String spec = Fleet.on(fleet.steadyTable(n)) + ", \"operation\": \"Cleanup\"";
+      fleet.create("MaintenanceRun", "run-" + n, "fleet", spec).join();
+    }
+    String grants = probes.series(PROBES, n -> fleet.steadyTable(n % runs));
+    long done =
+        fleet.tenant.list(MaintenanceRun.class).stream()
+            .filter(run -> run.getStatus().holds(Condition.SUCCEEDED))
+            .count();
+    report("Grants while %d of %d cleanups ran, %d at a time: %s", done, runs, WORKERS, grants);
+    fleet.tenant.kubectl("delete", "maintenanceruns", "--all", "--wait=false").succeeded();
+  }
+
+  @Test
+  @Order(5)
+  void restart() {
+    report("After a kill, a new lease is Ready in %d ms", restartOperator().toMillis());
+    report("Grants straight after: %s", probes.series(PROBES, fleet::steadyTable));
+  }
+
+  @Test
+  @Order(6)
+  void pods() {
+    long heap = gauges.liveHeapMiB();
+    long resident = gauges.residentMiB();
+    fleet.addPods(PODS);
+    report(
+        "%d pods: resident memory from %d to %d MiB, live heap from %d to %d MiB",
+        PODS, resident, gauges.residentMiB(), heap, gauges.liveHeapMiB());
+    report("After a kill among them, a new lease is Ready in %d ms", restartOperator().toMillis());
+  }
+
+  /** From the kill until a lease made at that moment is Ready. */
+  private Duration restartOperator() {
+    report("Peak resident memory before the kill: %d MiB", gauges.peakResidentMiB());
+    operator.crash();
+    CompletableFuture<Duration> grant = probes.one(fleet.steadyTable(0));
+    operator.start();
+    return grant
+        .thenApply(
+            time -> {
+              startPhase();
+              return time;
+            })
+        .join();
+  }
+
+  @BeforeEach
+  void startPhase() {
+    timesAtStart = gauges.processorTimes();
+    startNanos = System.nanoTime();
+  }
+
+  @AfterEach
+  void endPhase() {
+    double seconds = (System.nanoTime() - startNanos) / 1e9;
+    String cores =
+        gauges.processorTimes().entrySet().stream()
+            .map(
+                entry -> {
+                  Duration before = timesAtStart.getOrDefault(entry.getKey(), Duration.ZERO);
+                  double used = entry.getValue().minus(before).toMillis() / 1e3;
+                  return "%s %.2f".formatted(entry.getKey(), used / seconds);
+                })
+            .collect(Collectors.joining(", "));
+    report(
+        "  %.0f s; peak resident memory %d MiB; cores: %s",
+        seconds, gauges.peakResidentMiB(), cores);
+  }
+
+  @AfterAll
+  void noRenewedLeaseHasLapsed() {
+    try (controlPlane;
+        operator;
+        fleet;
+        probes) {
+      List<Event> expiries =
+          cluster
+              .client()
+              .v1()
+              .events()
+              .inNamespace(fleet.tenant.namespace())
+              .withField("reason", "Expired")
+              .list()
+              .getItems();
+      long ready = fleet.ready(ReaderLease.class);
+      report("%d renewals, %d expiries, %d leases Ready", fleet.renewals(), expiries.size(), ready);
+      assertThat(expiries).isEmpty();
+      assertThat(ready).isEqualTo(LEASES);
+    }
+  }
+
+  @FormatMethod
+  private static void report(String format, Object... values) {
+    System.out.println("Fleet: " + format.formatted(values));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.squire.e2e.cluster;
+
+import dev.squire.api.Condition;
+import dev.squire.api.ReaderLease;
+import dev.squire.time.Time;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
+
+/** Times new leases as their holder would: from sending one to seeing it Ready on a watch. */
+final class Probes implements AutoCloseable {
+  private static final Duration GAP = Duration.ofMillis(200);
+
+  private final Fleet fleet;
+  private final AtomicInteger count = new AtomicInteger();
+  private final Map<String, CompletableFuture<Long>> readyNanos = new ConcurrentHashMap<>();
+  private final SharedIndexInformer<ReaderLease> watch;
+
+  Probes(Cluster cluster, Fleet fleet) {
+    this.fleet = fleet;
+    this.watch =
+        cluster
+            .client()
+            .resources(ReaderLease.class)
+            .inNamespace(fleet.tenant.namespace())
+            .withLabel("role", "probe")
+            .inform(
+                new ResourceEventHandler<>() {
+                  @Override
+                  public void onAdd(ReaderLease lease) {
+                    onUpdate(lease, lease);
+                  }
+
+                  @Override
+                  public void onUpdate(ReaderLease before, ReaderLease now) {
+                    if (now.getStatus().holds(Condition.READY)) {
+                      readyNanos.get(now.getMetadata().getName()).complete(System.nanoTime());
+                    }
+                  }
+
+                  @Override
+                  public void onDelete(ReaderLease lease, boolean unseen) {}
+                });
+  }
+
+  /** Leases a table's head, and deletes the lease once it is Ready. */
+  CompletableFuture<Duration> one(int table) {
+    String name = "probe-" + count.incrementAndGet();
+    CompletableFuture<Long> ready = new CompletableFuture<>();
+    readyNanos.put(name, ready);
+    long start = System.nanoTime();
+    return fleet
+        .create("ReaderLease", name, "probe", Fleet.on(table))
+        .thenCompose(created -> ready)
+        .thenCompose(
+            end ->
+                fleet
+                    .delete("ReaderLease", name)
+                    .thenApply(deleted -> Duration.ofNanos(end - start)))
+        .orTimeout(Cluster.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  /** Sends them at a fixed pace, so that a stall counts for every lease that it would delay. */
+  String series(int length, IntUnaryOperator table) {
+    List<CompletableFuture<Duration>> sent = new ArrayList<>();
+    for (int i = 0; i < length; i++) {
+      sent.add(one(table.applyAsInt(i)));
+      Time.SYSTEM.sleep(GAP);
+    }
+    long[] millis = sent.stream().mapToLong(probe -> probe.join().toMillis()).sorted().toArray();
+    return "median %d ms, 99th percentile %d ms, longest %d ms of %d"
+        .formatted(
+            millis[(length - 1) / 2],
+            millis[(int) Math.ceil(length * 0.99) - 1],
+            millis[length - 1],
+            length);
+  }
+
+  @Override
+  public void close() {
+    watch.close();
+  }
+}

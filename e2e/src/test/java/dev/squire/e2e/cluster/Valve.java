@@ -1,0 +1,57 @@
+package dev.squire.e2e.cluster;
+
+import dev.squire.e2e.support.FaultProxy;
+import dev.squire.e2e.support.Minio;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** A way to MinIO that notes every request, and that can be made to hang. */
+final class Valve implements AutoCloseable {
+  private final Queue<String> requests = new ConcurrentLinkedQueue<>();
+  private volatile CompletableFuture<FaultProxy.Answer> answer =
+      CompletableFuture.completedFuture(null);
+  private final FaultProxy proxy =
+      new FaultProxy(
+          request -> {
+            requests.add(
+                request.method()
+                    + " "
+                    + URLDecoder.decode(request.target(), StandardCharsets.UTF_8));
+            return answer.join();
+          });
+
+  /** For a Secret. */
+  Map<String, String> variables() {
+    Map<String, String> variables = new HashMap<>(Minio.get().variables());
+    variables.putAll(proxy.variables());
+    return variables;
+  }
+
+  /** The method and target of each request so far. */
+  List<String> requests() {
+    return List.copyOf(requests);
+  }
+
+  void hang() {
+    answer = new CompletableFuture<>();
+  }
+
+  /** Fails the requests that hang, and passes later ones on. */
+  void open() {
+    CompletableFuture<FaultProxy.Answer> hanging = answer;
+    answer = CompletableFuture.completedFuture(null);
+    hanging.complete(FaultProxy.Answer.error(503, "ServiceUnavailable"));
+  }
+
+  @Override
+  public void close() {
+    open();
+    proxy.close();
+  }
+}
