@@ -1,13 +1,23 @@
 package dev.squire.e2e.cluster;
 
 import static dev.squire.e2e.cluster.Cluster.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.LanceTable;
 import dev.squire.api.ReaderLease;
 import dev.squire.e2e.support.LanceData;
+import dev.squire.ledger.Ledger;
+import dev.squire.pin.Pin;
+import dev.squire.store.ObjectStore;
+import dev.squire.time.Time;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -15,6 +25,8 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** The counts that let one operator hold a fleet. {@link FleetBenchmark} has the times. */
 class FleetIT {
+  private static final Duration INTERVAL = Duration.ofSeconds(2);
+
   private final Cluster cluster = ControlPlane.shared().cluster();
   private final Tenant tenant = cluster.newTenant();
   private final LanceData data = Tables.withVersions(3);
@@ -38,6 +50,43 @@ class FleetIT {
   @AfterAll
   static void clear() {
     ControlPlane.shared().clear();
+  }
+
+  @ConcurrentTest
+  void anUnchangedTableCostsTwoListingsAnIntervalAndNoWriteHoweverManyLeasesItHas() {
+    IntStream.rangeClosed(1, 3).forEach(n -> tenant.lease("reader-" + n, "version: " + n));
+    awaitRest(3);
+    String before = tenant.get(LanceTable.class, "t").getMetadata().getResourceVersion();
+
+    assertOnlyTheTableIsWatchedDuring(
+        () -> {
+          int seen = valve.requests().size();
+          eventually().until(() -> valve.requests().size() >= seen + 10);
+        });
+
+    assertThat(tenant.get(LanceTable.class, "t").getMetadata().getResourceVersion())
+        .isEqualTo(before);
+  }
+
+  @ConcurrentTest
+  void aRenewalCostsNoStorageRequestAndAFractionOfAWrite() {
+    tenant.lease("reader", "");
+    awaitRest(1);
+    List<ReaderLease> written = new CopyOnWriteArrayList<>();
+
+    try (SharedIndexInformer<ReaderLease> unused = onStatusWrites("reader", written)) {
+      assertOnlyTheTableIsWatchedDuring(
+          () -> {
+            for (int i = 0; i < 50; i++) {
+              tenant.renew("reader", Instant.now());
+              Time.SYSTEM.sleep(Duration.ofMillis(100));
+            }
+            awaitHandshake("reader");
+          });
+    }
+
+    // The first, every fifth and the last make 11. A busy machine may add a pause or two.
+    assertThat(written).hasSizeBetween(1, 15);
   }
 
   @ConcurrentTest
@@ -81,7 +130,76 @@ class FleetIT {
         .hasSizeLessThan(100 - 64);
   }
 
+  @ConcurrentTest
+  void theListingsShowThatAPinHasBecomeVoid() {
+    tenant.lease("reader", "");
+    awaitRest(1);
+
+    try (ObjectStore store = data.place().open()) {
+      store.put(
+          Ledger.IDENTITY, "{\"format\": 1, \"table\": \"0123456789abcdef\"}".getBytes(UTF_8));
+    }
+
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(Tables.pins(data))
+                    .singleElement()
+                    .extracting(Pin::tableId)
+                    .isEqualTo("0123456789abcdef"));
+  }
+
   private void awaitHandshake(String lease) {
     tenant.kubectl("wait", "--for=condition=Ready", "rlease/" + lease, "--timeout=2m").succeeded();
+  }
+
+  /** Waits until the operator has seen the leases' pins once, and has found nothing new since. */
+  private void awaitRest(long leases) {
+    eventually()
+        .until(() -> tenant.get(LanceTable.class, "t").getStatus().activeLeases() == leases);
+    int start = valve.requests().size();
+    eventually()
+        .until(
+            valve::requests,
+            all ->
+                all.size() >= start + 4
+                    && all.subList(all.size() - 4, all.size()).stream()
+                        .allMatch(FleetIT::isListing));
+  }
+
+  private void assertOnlyTheTableIsWatchedDuring(Runnable activity) {
+    long start = System.nanoTime();
+    int seen = valve.requests().size();
+    activity.run();
+    List<String> all = valve.requests();
+    // A look may be under way at either end.
+    int looks = (int) ((System.nanoTime() - start) / INTERVAL.toNanos()) + 2;
+    assertThat(all.subList(seen, all.size()))
+        .allMatch(FleetIT::isListing)
+        .hasSizeLessThanOrEqualTo(2 * looks);
+  }
+
+  private static boolean isListing(String request) {
+    return request.contains("list-type=2");
+  }
+
+  private SharedIndexInformer<ReaderLease> onStatusWrites(String name, List<ReaderLease> written) {
+    return tenant
+        .resource(ReaderLease.class, name)
+        .inform(
+            new ResourceEventHandler<>() {
+              @Override
+              public void onAdd(ReaderLease lease) {}
+
+              @Override
+              public void onUpdate(ReaderLease before, ReaderLease now) {
+                if (!before.getStatus().equals(now.getStatus())) {
+                  written.add(now);
+                }
+              }
+
+              @Override
+              public void onDelete(ReaderLease lease, boolean unseen) {}
+            });
   }
 }

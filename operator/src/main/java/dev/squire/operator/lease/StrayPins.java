@@ -11,6 +11,7 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class StrayPins {
   private final GrantsInFlight inFlight;
   private final Time time;
   private final Map<String, Map<String, Long>> strayNanosByTableUid = new ConcurrentHashMap<>();
+  private final Map<String, List<Pin>> suspectsByTableUid = new ConcurrentHashMap<>();
 
   StrayPins(Scope scope, GrantsInFlight inFlight, Time time) {
     this.scope = scope;
@@ -52,8 +54,12 @@ public final class StrayPins {
     // Pins, then grants in flight, then leases. A grant moves from the second to the third, so in
     // this order it cannot slip between two looks.
     List<Pin> suspects = own(table, pins).filter(pin -> !known.contains(pin.key())).toList();
+    if (!anyLingers(uid, suspects)) {
+      strayNanosByTableUid.remove(uid);
+      return;
+    }
     Set<String> granting = inFlight.on(uid);
-    List<ReaderLease> leases = suspects.isEmpty() ? List.of() : leasesOn(table);
+    List<ReaderLease> leases = leasesOn(table);
 
     Verdict verdict =
         judge(
@@ -64,6 +70,15 @@ public final class StrayPins {
             time.nanoTime());
     strayNanosByTableUid.put(uid, verdict.straySince());
     verdict.remove().forEach(connection.pins()::release);
+  }
+
+  /**
+   * Whether one of them was a suspect the last time too. Most are grants and releases under way,
+   * and to list a table's leases the API server reads every lease that it has.
+   */
+  boolean anyLingers(String tableUid, List<Pin> suspects) {
+    List<Pin> before = suspectsByTableUid.put(tableUid, suspects);
+    return before != null && !Collections.disjoint(before, suspects);
   }
 
   /**
@@ -120,6 +135,7 @@ public final class StrayPins {
 
   void forget(String tableUid) {
     strayNanosByTableUid.remove(tableUid);
+    suspectsByTableUid.remove(tableUid);
   }
 
   private static Stream<Pin> own(LanceTable table, List<ListedPin> pins) {

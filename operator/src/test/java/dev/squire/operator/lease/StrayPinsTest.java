@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.ReaderLease;
 import dev.squire.lance.VersionId;
+import dev.squire.operator.FakeTime;
 import dev.squire.operator.Fixtures;
 import dev.squire.pin.Pin;
 import java.util.List;
@@ -17,6 +18,16 @@ class StrayPinsTest {
           "0".repeat(32), "0".repeat(16), VersionId.onMain(2), false, "table", "uid-reader", null);
   private static final Map<String, Long> LONG_STRAY = Map.of(PIN.key(), 0L);
   private static final long LATER = StrayPins.DOUBT.toNanos();
+
+  @Test
+  void theApiServerIsAskedOnlyAboutAPinThatIsSuspectTwiceInARow() {
+    StrayPins strays = new StrayPins(null, new GrantsInFlight(), new FakeTime());
+
+    assertThat(strays.anyLingers("table", List.of(PIN))).isFalse();
+    assertThat(strays.anyLingers("table", List.of())).isFalse();
+    assertThat(strays.anyLingers("table", List.of(PIN))).isFalse();
+    assertThat(strays.anyLingers("table", List.of(PIN))).isTrue();
+  }
 
   @Test
   void thePinOfADeletedLeaseGoesAtOnce() {
