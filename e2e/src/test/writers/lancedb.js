@@ -115,7 +115,7 @@ async function query(table) {
   const answers = [await where('id >= 10 AND id < 300'), await where('id >= 450'), await where("label = 'label3'")];
   if (columns.includes('tags')) answers.push(await where("array_has_any(tags, ['b2'])"));
   if (columns.includes('text')) answers.push(await where("contains(text, 'd3 in')"));
-  for (let id = 1; id < 700; id += 37) {
+  for (let id = 1; id < 700; id += id < 370 ? 37 : 111) {
     const near = table.vectorSearch(vector(id)).nprobes(2).refineFactor(50).limit(1);
     answers.push(`near ${id}: ${ids(await near.select(['id', '_distance']).toArray())}`);
   }

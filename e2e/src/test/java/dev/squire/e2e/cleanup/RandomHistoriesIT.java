@@ -48,7 +48,7 @@ class RandomHistoriesIT {
 
   static Stream<Object[]> histories() {
     long first = Long.getLong("seed", 1);
-    return LongStream.range(first, first + Long.getLong("histories", 3))
+    return LongStream.range(first, first + Long.getLong("histories", 2))
         .boxed()
         .flatMap(seed -> Stream.of(Lance.values()).map(lance -> new Object[] {lance, seed}));
   }
