@@ -32,7 +32,8 @@ class UpkeepBenchmark {
     Place disk = Place.onDisk();
     LanceData writer = Lance.V13.create(disk, 20_000).index("BTREE").index("IVF_PQ").held();
     for (int id = 0; id < RECRAWLED; id += 2) {
-      writer.delete("id = " + id).update(id + 1, 1);
+      // The same rows as by id, without a scan of all the new fragments for each commit.
+      writer.delete("_rowid = " + id).perform("update", Map.of("where", "_rowid = " + (id + 1)));
     }
     Place place = Place.onMinio();
     try (ObjectStore store = place.open()) {
@@ -43,6 +44,7 @@ class UpkeepBenchmark {
     }
     LanceData table = Lance.V13.at(place);
     List<String> rows = table.read();
+    assertThat(rows).hasSize(20_000 - RECRAWLED / 2).contains("2439 updated");
     print("before", table);
 
     Squire.run("compact", place).succeeded();
