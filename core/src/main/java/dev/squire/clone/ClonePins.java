@@ -37,10 +37,7 @@ public final class ClonePins {
   public static Grant protect(Table lender, Loan loan, TableUri clone, long atMost, boolean tag) {
     Pins pins = new Pins(lender);
     List<Pin> placed =
-        pins.list().stream()
-            .map(ListedPin::pin)
-            .filter(pin -> pin.owner().equals(OWNER) && pin.holder().equals(holder(clone)))
-            .toList();
+        pins.list().stream().map(ListedPin::pin).filter(pin -> isFor(clone, pin)).toList();
     for (Pin pin : placed) {
       if (lender.find(pin.version()).filter(file -> loan.isKeptBy(lender, file)).isPresent()) {
         Grant grant = pins.confirm(pin);
@@ -81,6 +78,11 @@ public final class ClonePins {
           "Nothing was cloned: %s of %s, or its pin, was removed meanwhile. Run again."
               .formatted(pin.version(), table.store().uri()));
     }
+  }
+
+  /** Whether the pin was placed for this clone. */
+  public static boolean isFor(TableUri clone, Pin pin) {
+    return pin.owner().equals(OWNER) && pin.holder().equals(holder(clone));
   }
 
   /** The clone's URI or, if that is too long, a digest of it and its end. */

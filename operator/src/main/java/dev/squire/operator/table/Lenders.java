@@ -14,6 +14,7 @@ import dev.squire.operator.storage.Connection;
 import dev.squire.operator.storage.Connections;
 import dev.squire.operator.storage.Destination;
 import dev.squire.pin.Grant;
+import dev.squire.pin.Pin;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +40,7 @@ final class Lenders {
   }
 
   /** An answer holds while all of this is the same. */
-  private record Basis(Debt debt, String lenderUid, String clonePins) {}
+  private record Basis(Debt debt, String lenderUid, List<Pin> seenPins) {}
 
   private final Connections connections;
   private final Observer observer;
@@ -78,10 +79,12 @@ final class Lenders {
   }
 
   private record Visit(
-      LanceTable table,
-      Connection connection,
-      Map<Basis, Cover> known,
-      Map<Basis, Cover> answers) {}
+      LanceTable table, Connection connection, Map<Basis, Cover> known, Map<Basis, Cover> answers) {
+    Cover remember(Basis basis, Cover cover) {
+      answers.put(basis, cover);
+      return cover;
+    }
+  }
 
   private Cover cover(Visit clone, Debt debt, Function<String, List<LanceTable>> tablesAt) {
     Destination own = clone.connection().destination();
@@ -109,13 +112,11 @@ final class Lenders {
     for (LanceTable lender : willing) {
       Optional<Sighting> seen = observer.latest(lender);
       if (seen.isPresent()) {
-        Basis basis = new Basis(debt, lender.getMetadata().getUid(), seen.get().clonePins());
+        List<Pin> pins =
+            seen.get().clonePins().stream().filter(pin -> ClonePins.isFor(own.uri(), pin)).toList();
+        Basis basis = new Basis(debt, lender.getMetadata().getUid(), pins);
         Cover known = clone.known().get(basis);
-        Cover cover = known == null ? protect(clone.connection(), debt, lender) : known;
-        if (cover.reason() != Reason.PENDING) {
-          clone.answers().put(basis, cover);
-        }
-        return cover;
+        return known == null ? protect(clone, basis, lender) : clone.remember(basis, known);
       }
     }
     // Ready and not yet looked at, as just after a restart: that is no news.
@@ -125,9 +126,10 @@ final class Lenders {
         : pending(debt, "Its LanceTable has not been read yet, or cannot be.");
   }
 
-  private Cover protect(Connection clone, Debt debt, LanceTable lender) {
+  private Cover protect(Visit clone, Basis basis, LanceTable lender) {
+    Debt debt = basis.debt();
     try {
-      Table table = clone.table();
+      Table table = clone.connection().table();
       List<ManifestFile> versions = table.versions(VersionId.MAIN);
       Optional<Loan> loan =
           Debt.loans(table, versions, table.read(versions.get(versions.size() - 1))).stream()
@@ -144,11 +146,15 @@ final class Lenders {
               versions.get(0).number(),
               lender.getSpec().tagLeasedVersions());
       if (grant instanceof Grant.Gone gone) {
-        return new Cover(Reason.VERSION_GONE, gone.message());
+        return clone.remember(basis, new Cover(Reason.VERSION_GONE, gone.message()));
       }
-      return grant instanceof Grant.Granted
-          ? pinned(List.of(debt))
-          : pending(debt, "A cleanup is at work there.");
+      if (!(grant instanceof Grant.Granted granted)) {
+        return pending(debt, "A cleanup is at work there.");
+      }
+      // Until a look at the lender has shown the pin, its release would change no basis.
+      boolean watched =
+          basis.seenPins().stream().anyMatch(pin -> pin.version().equals(granted.manifest().id()));
+      return watched ? clone.remember(basis, pinned(List.of(debt))) : pinned(List.of(debt));
     } catch (SquireException | Problem e) {
       return pending(debt, String.valueOf(e.getMessage()));
     }
