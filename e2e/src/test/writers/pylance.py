@@ -1,4 +1,4 @@
-"""Lance 0.38, through pylance. Answers one JSON request per line; see Lance.java."""
+"""Any pylance. Answers one JSON request per line; see Lance.java."""
 
 import json
 import sys

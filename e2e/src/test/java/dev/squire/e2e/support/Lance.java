@@ -6,10 +6,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Real Lance, in three releases. Every table has the columns id, label and vector, and the values
+ * Real Lance, in four releases. Every table has the columns id, label and vector, and the values
  * of a row follow from its id.
  */
 public enum Lance {
+  /** The pylance that the image has. */
+  NEWEST,
   /** Lance 13, through LanceDB for Node. */
   V13,
   /** lance-core 7, in this process. */
@@ -49,9 +51,10 @@ public enum Lance {
 
   private Driver newDriver() {
     return switch (this) {
+      case NEWEST -> new ScriptDriver("pylance", "python", "pylance.py");
       case V13 -> new ScriptDriver("lancedb", "node", "lancedb.js");
       case V7 -> new LanceCoreDriver();
-      case V0_38 -> new ScriptDriver("pylance", "python", "pylance.py");
+      case V0_38 -> new ScriptDriver("oldest-pylance", "python", "pylance.py");
     };
   }
 }
