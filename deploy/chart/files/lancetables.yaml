@@ -204,6 +204,10 @@ spec:
                         description: When the operator saw it.
                         format: date-time
                         type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
+                        type: string
                     required:
                     - message
                     - reason
@@ -292,6 +296,10 @@ spec:
                       time:
                         description: When the operator saw it.
                         format: date-time
+                        type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
                         type: string
                     required:
                     - message
@@ -443,6 +451,10 @@ spec:
                         description: When the operator saw it.
                         format: date-time
                         type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
+                        type: string
                     required:
                     - message
                     - reason
@@ -534,6 +546,10 @@ spec:
                       time:
                         description: When the operator saw it.
                         format: date-time
+                        type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
                         type: string
                     required:
                     - message
@@ -690,6 +706,10 @@ spec:
                         description: When the operator saw it.
                         format: date-time
                         type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
+                        type: string
                     required:
                     - message
                     - reason
@@ -778,6 +798,10 @@ spec:
                       time:
                         description: When the operator saw it.
                         format: date-time
+                        type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
                         type: string
                     required:
                     - message
@@ -870,6 +894,10 @@ spec:
                       time:
                         description: When the operator saw it.
                         format: date-time
+                        type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
                         type: string
                     required:
                     - message
@@ -1048,6 +1076,10 @@ spec:
                       time:
                         description: When the operator saw it.
                         format: date-time
+                        type: string
+                      workerReason:
+                        description: The worker's own word for what it refused or
+                          failed at, such as EngineUnproven or IndexWrong.
                         type: string
                     required:
                     - message

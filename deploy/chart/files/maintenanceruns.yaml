@@ -217,6 +217,10 @@ spec:
                     description: When the operator saw it.
                     format: date-time
                     type: string
+                  workerReason:
+                    description: The worker's own word for what it refused or failed
+                      at, such as EngineUnproven or IndexWrong.
+                    type: string
                 required:
                 - message
                 - reason

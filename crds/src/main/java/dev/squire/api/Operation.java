@@ -37,6 +37,11 @@ public enum Operation {
     };
   }
 
+  /** Whether Lance does the work. */
+  public boolean needsEngine() {
+    return this == COMPACTION || this == INDEXING || this == ROW_EXPIRY;
+  }
+
   /** Whether it adds a version to the table. */
   public boolean commits() {
     return this != CLEANUP && this != VERIFY;

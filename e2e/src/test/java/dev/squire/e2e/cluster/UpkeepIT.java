@@ -203,15 +203,18 @@ class UpkeepIT {
 
     assertThat(tenant.message(LanceTable.class, "t", Reason.ENGINE_UNPROVEN)).contains("blob");
     awaitStatus(tenant, status -> status.versionCount() == 1);
-    assertThat(ownRuns(tenant))
-        .extracting(run -> run.getSpec().operation())
-        .containsExactly(Operation.CLEANUP);
-    assertThat(
-            tenant
-                .await(MaintenanceRun.class, tenant.start("Compaction"), Reason.REFUSED)
-                .getStatus()
-                .attempt())
-        .isNull();
+    throughout(
+        Duration.ofSeconds(3),
+        () ->
+            assertThat(ownRuns(tenant))
+                .extracting(run -> run.getSpec().operation())
+                .containsOnlyOnce(Operation.COMPACTION));
+    MaintenanceRunStatus asked =
+        tenant.await(MaintenanceRun.class, tenant.start("Compaction"), Reason.REFUSED).getStatus();
+    assertThat(asked.failure().workerReason()).isEqualTo("EngineUnproven");
+
+    tenant.edit(RetentionPolicy.class, "p", "compaction: null");
+    tenant.await(LanceTable.class, "t", Reason.SUPPORTED);
   }
 
   @ConcurrentTest

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Real Lance, in four releases. Every table has the columns id, label and vector, and the values
- * of a row follow from its id.
+ * Real Lance, in four releases. Every table has the columns id, label and vector, and the values of
+ * a row follow from its id.
  */
 public enum Lance {
   /** The pylance that the image has. */

@@ -24,10 +24,8 @@ import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
 import dev.squire.upkeep.CompactionLimits;
 import dev.squire.upkeep.CompactionPlan;
-import dev.squire.upkeep.EngineLimits;
 import dev.squire.upkeep.IndexPlan;
 import dev.squire.upkeep.Quarantine;
-import dev.squire.upkeep.Work;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -102,18 +100,11 @@ public final class Prospects {
     }
   }
 
-  /** Why the engine refuses the operation on this head, as far as the manifest shows. */
-  public static Optional<String> unproven(Operation operation, Table table, Manifest head) {
-    Work work =
-        switch (operation) {
-          case COMPACTION -> Work.COMPACTION;
-          case INDEXING -> Work.INDEXING;
-          case ROW_EXPIRY -> Work.ROW_EXPIRY;
-          case CLEANUP, PROMOTION, VERIFY, RESTORE, DISABLE_AUTO_CLEANUP -> null;
-        };
+  /** Why no engine may do the operation on this head. What its own engine can, a worker knows. */
+  public static Optional<String> unproven(Operation operation, Manifest head) {
     try {
-      if (work != null) {
-        EngineLimits.check(table.uri(), head, work);
+      if (operation.needsEngine()) {
+        head.requireUnderstood(Set.of());
       }
       return Optional.empty();
     } catch (RefusedException e) {
@@ -122,7 +113,7 @@ public final class Prospects {
   }
 
   private Prospect judge(Operation operation, @Nullable Policy policy) {
-    Optional<String> unproven = unproven(operation, table, head);
+    Optional<String> unproven = unproven(operation, head);
     if (unproven.isPresent()) {
       return new Prospect.Barred(Reason.REFUSED, unproven.get());
     }

@@ -50,7 +50,7 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   MaintenanceRunStatus endedWithoutWorker(Prospect.Foregone end) {
     ObjectNode result =
         end instanceof Prospect.Idle ? Results.ofNothing(run.getSpec().operation()) : null;
-    return finished(null, result, end.reason(), end.message());
+    return finished(null, result, end.reason(), end.message(), null);
   }
 
   /**
@@ -139,7 +139,7 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   /** A worker that died is tried again. One that reported a failure has done its own retrying. */
   private MaintenanceRunStatus died(Attempt attempt, Reason reason, String message) {
     if (attempt.number() >= MAX_ATTEMPTS) {
-      return finished(attempt, null, reason, message);
+      return finished(attempt, null, reason, message, null);
     }
     return unfinished(
         attempt.ended(),
@@ -164,11 +164,16 @@ record RunStatuses(MaintenanceRun run, Instant now) {
           case REFUSED -> Reason.REFUSED;
           case FAILED, RUNNING -> Reason.FAILED;
         };
-    return finished(attempt, Results.of(report).orElse(null), reason, report.message());
+    return finished(
+        attempt, Results.of(report).orElse(null), reason, report.message(), report.reason());
   }
 
   private MaintenanceRunStatus finished(
-      @Nullable Attempt attempt, @Nullable ObjectNode result, Reason reason, String message) {
+      @Nullable Attempt attempt,
+      @Nullable ObjectNode result,
+      Reason reason,
+      String message,
+      @Nullable String workerReason) {
     boolean succeeded = reason == Reason.COMPLETED;
     Conditions make = new Conditions(run, now);
     Condition condition = make.of(Condition.SUCCEEDED, succeeded, reason, message);
@@ -179,7 +184,7 @@ record RunStatuses(MaintenanceRun run, Instant now) {
         now,
         null,
         result,
-        succeeded ? null : failure(reason, message),
+        succeeded ? null : failure(reason, message, workerReason),
         Kstatus.conditions(make, condition));
   }
 
@@ -208,7 +213,11 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   }
 
   private Failure failure(Reason reason, String message) {
-    return new Failure(reason.toString(), Conditions.bounded(message), now);
+    return failure(reason, message, null);
+  }
+
+  private Failure failure(Reason reason, String message, @Nullable String workerReason) {
+    return new Failure(reason.toString(), Conditions.bounded(message), now, workerReason);
   }
 
   private MaintenanceRunStatus before() {

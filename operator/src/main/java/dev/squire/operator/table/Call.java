@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * from the table's status alone, so a restart changes nothing.
  *
  * @param cause for people
- * @param settings a digest of the table's and the policy's settings
+ * @param settings a digest of the table's and the policy's settings, and of the workers' image,
+ *     whose engine may do what the last one refused
  */
 record Call(String cause, String settings, Duration minInterval) {
   private static final Duration AUTO_CLEANUP_INTERVAL = Duration.ofMinutes(1);
@@ -41,10 +42,14 @@ record Call(String cause, String settings, Duration minInterval) {
   private static final Set<Reason> LASTING = Set.of(Reason.REFUSED, Reason.BUDGET_TOO_SMALL);
 
   static Optional<Call> of(
-      Operation operation, LanceTable table, @Nullable Policy policy, Head head) {
+      Operation operation, LanceTable table, @Nullable Policy policy, Head head, String image) {
     String settings =
         Names.digest(
-            table.getMetadata().getGeneration() + " " + (policy == null ? "" : policy.revision()),
+            table.getMetadata().getGeneration()
+                + " "
+                + (policy == null ? "" : policy.revision())
+                + " "
+                + image,
             8);
     if (operation == Operation.DISABLE_AUTO_CLEANUP) {
       return table.getSpec().autoCleanup() == LanceTableSpec.AutoCleanup.DISABLE

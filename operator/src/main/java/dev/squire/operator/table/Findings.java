@@ -27,10 +27,16 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
         .toList();
   }
 
-  List<Condition> of(Sighting seen, Optional<Lenders.Cover> cover) {
+  /**
+   * @param unproven a worker's word that its engine may not do what the policy asks for
+   */
+  List<Condition> of(Sighting seen, Optional<Lenders.Cover> cover, Optional<String> unproven) {
     List<Condition> conditions =
         new ArrayList<>(
-            List.of(rivalCleaner(seen.head()), maintainable(seen), versionChurn(seen.head())));
+            List.of(
+                rivalCleaner(seen.head()),
+                maintainable(seen, unproven),
+                versionChurn(seen.head())));
     seen.head()
         .consumers()
         .ifPresent(
@@ -61,7 +67,7 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
             .formatted(head.autoCleanup()));
   }
 
-  private Condition maintainable(Sighting seen) {
+  private Condition maintainable(Sighting seen, Optional<String> unproven) {
     if (seen.quarantine().isPresent()) {
       return make.of(
           Condition.MAINTAINABLE,
@@ -71,6 +77,7 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
     }
     return seen.head()
         .unproven()
+        .or(() -> unproven)
         .map(why -> make.of(Condition.MAINTAINABLE, false, Reason.ENGINE_UNPROVEN, why))
         .orElseGet(
             () ->
@@ -78,7 +85,7 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
                     Condition.MAINTAINABLE,
                     true,
                     Reason.SUPPORTED,
-                    "Nothing in the table's metadata stops what its policy asks for."));
+                    "Nothing is known to stop what the table's policy asks for."));
   }
 
   private Condition versionChurn(Head head) {

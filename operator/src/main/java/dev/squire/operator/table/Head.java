@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param autoCleanup its settings, if it is on
  * @param inspection empty if a part of the table that it needs is unreadable
  * @param consumers empty if the policy has no cursors
- * @param unproven why the engine refuses something that the policy asks for
+ * @param unproven why no engine may do something that the policy asks for
  */
 record Head(
     long version,
@@ -52,7 +52,7 @@ record Head(
         inspect(table, versions, head, policy),
         Stream.of(Operation.values())
             .filter(operation -> policy != null && policy.spec().section(operation).isPresent())
-            .flatMap(operation -> Prospects.unproven(operation, table, head).stream())
+            .flatMap(operation -> Prospects.unproven(operation, head).stream())
             .findFirst(),
         Optional.ofNullable(policy).flatMap(given -> Consumers.read(table, versions, head, given)),
         Debt.of(table, versions, head));

@@ -7,6 +7,7 @@ import dev.squire.api.MaintenanceRun;
 import dev.squire.api.OperationStatus;
 import dev.squire.api.Reason;
 import dev.squire.api.Trigger;
+import dev.squire.operator.Settings;
 import dev.squire.operator.kube.Events;
 import dev.squire.operator.kube.Pace;
 import dev.squire.operator.kube.Patches;
@@ -32,11 +33,13 @@ final class Scheduler {
   private final KubernetesClient client;
   private final Events events;
   private final Forecasts forecasts;
+  private final String workerImage;
 
-  Scheduler(KubernetesClient client, Events events, Forecasts forecasts) {
+  Scheduler(KubernetesClient client, Events events, Forecasts forecasts, Settings settings) {
     this.client = client;
     this.events = events;
     this.forecasts = forecasts;
+    this.workerImage = settings.workerImage();
   }
 
   /** Makes the operation's run if one is due, and returns the status that records it. */
@@ -76,7 +79,9 @@ final class Scheduler {
       RunHistory history, Assessment assessment, OperationStatus status, Instant now) {
     LanceTable table = history.table();
     Sighting seen = requireNonNull(assessment.sighting());
-    Call call = Call.of(history.operation(), table, assessment.policy(), seen.head()).orElse(null);
+    Call call =
+        Call.of(history.operation(), table, assessment.policy(), seen.head(), workerImage)
+            .orElse(null);
     if (call == null) {
       return onSchedule(status);
     }

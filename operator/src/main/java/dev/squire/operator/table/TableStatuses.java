@@ -1,6 +1,7 @@
 package dev.squire.operator.table;
 
 import dev.squire.api.Condition;
+import dev.squire.api.Failure;
 import dev.squire.api.InspectionStatus;
 import dev.squire.api.LanceTable;
 import dev.squire.api.LanceTableStatus;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a LanceTable's whole status. */
@@ -51,7 +53,10 @@ final class TableStatuses {
       conditions.add(maintained(make, assessment.policy(), operations));
     }
     conditions.addAll(
-        seen == null ? Findings.kept(before) : new Findings(make, before, now).of(seen, cover));
+        seen == null
+            ? Findings.kept(before)
+            : new Findings(make, before, now)
+                .of(seen, cover, unproven(assessment.policy(), operations)));
     Function<Operation, @Nullable OperationStatus> operation =
         key -> OperationStatus.NONE.equals(operations.get(key)) ? null : operations.get(key);
     return new LanceTableStatus(
@@ -112,6 +117,18 @@ final class TableStatuses {
         assessment.policy() == null
             ? "The table can be leased. It has no policy, so nothing maintains it."
             : "The table can be leased, and its policy applies.");
+  }
+
+  /** It stands until the operation's next run, since only a worker can tell what its engine is. */
+  private static Optional<String> unproven(
+      @Nullable Policy policy, Map<Operation, OperationStatus> operations) {
+    return Stream.of(Operation.values())
+        .filter(operation -> policy != null && policy.spec().section(operation).isPresent())
+        .map(operation -> operations.getOrDefault(operation, OperationStatus.NONE))
+        .flatMap(status -> Stream.ofNullable(status.failure()))
+        .filter(failure -> Reason.ENGINE_UNPROVEN.toString().equals(failure.workerReason()))
+        .map(Failure::message)
+        .findFirst();
   }
 
   private static Condition maintained(

@@ -54,6 +54,7 @@ class RunStatusesTest {
     assertThat(succeeded())
         .extracting(Condition::status, Condition::reason, Condition::message)
         .containsExactly("False", "Refused", "Upgrade.");
+    assertThat(run.getStatus().failure().workerReason()).isEqualTo("Unclassified");
   }
 
   @Test

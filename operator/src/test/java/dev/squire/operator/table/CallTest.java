@@ -92,8 +92,16 @@ class CallTest {
                 "p",
                 "spec: {timeZone: UTC, indexing: {when: {minInterval: 1m, %s}}}".formatted(when)));
 
-    assertThat(Call.of(Operation.INDEXING, table, policy, head).isPresent()).isEqualTo(calls);
-    assertThat(Call.of(Operation.COMPACTION, table, policy, head)).isEmpty();
+    assertThat(Call.of(Operation.INDEXING, table, policy, head, "image").isPresent())
+        .isEqualTo(calls);
+    assertThat(Call.of(Operation.COMPACTION, table, policy, head, "image")).isEmpty();
+    Call.of(Operation.INDEXING, table, policy, head, "image")
+        .ifPresent(
+            call -> {
+              runsInAWeek(call, minute -> "same", Reason.REFUSED);
+              assertThat(Call.of(Operation.INDEXING, table, policy, head, "another image"))
+                  .hasValueSatisfying(next -> assertThat(next.isWorthARun("same", past)).isTrue());
+            });
   }
 
   /** The minutes at which runs are made, each of which ends at once. */
@@ -112,7 +120,7 @@ class CallTest {
                 "run",
                 now,
                 null,
-                failure == null ? null : new Failure(failure.toString(), "", now),
+                failure == null ? null : new Failure(failure.toString(), "", now, null),
                 0,
                 null,
                 0);
