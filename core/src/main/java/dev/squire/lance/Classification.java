@@ -14,8 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds the fields and flags of a manifest that have not been shown to be safe. */
 final class Classification {
-  /** Bits 0 to 11, 13 and 15: they add no files, or files that the enumeration finds. */
-  private static final long UNDERSTOOD_FLAGS = 0b1010_1111_1111_1111;
+  /** Bits 0 to 21 but 12, 14 and 20: they add no files, or files that the enumeration finds. */
+  private static final long UNDERSTOOD_FLAGS = 0b10_1111_1010_1111_1111_1111;
 
   /** A fragment tree hides the fragments, and a managed blob outlives its data file. */
   private static final long UNSUPPORTED_FLAGS =

@@ -11,6 +11,11 @@ public final class FeatureFlags {
   public static final long FRAGMENT_TREE = 1 << 12;
   public static final long MANAGED_BLOBS = 1 << 14;
   public static final long NON_REUSABLE_FIELD_IDS = 1 << 15;
+  public static final long ZONE_WRITE_SEEDS = 1 << 16;
+  public static final long OBJECT_METADATA = 1 << 17;
+  public static final long ROW_ADDRESS_INDEXES = 1 << 18;
+  public static final long INLINE_DELETIONS = 1 << 19;
+  public static final long DELETION_FILE_PATHS = 1 << 21;
 
   private FeatureFlags() {}
 }

@@ -80,6 +80,21 @@ final class FileReferences {
   }
 
   private void addDeletionFile(long fragmentId, Wire.DeletionFile file) {
+    if (file.hasPath() || file.getInlineRows().isEmpty()) {
+      String name = file.hasPath() ? statedName(file) : derivedName(fragmentId, file);
+      add(FileKind.DELETION, name, base(file.hasBaseId(), file.getBaseId()), 0);
+    }
+  }
+
+  private static String statedName(Wire.DeletionFile file) {
+    String directory = FileKind.DELETION.directory();
+    if (!file.getPath().startsWith(directory)) {
+      throw new MalformedException("a deletion file lies outside " + directory);
+    }
+    return file.getPath().substring(directory.length());
+  }
+
+  private static String derivedName(long fragmentId, Wire.DeletionFile file) {
     String extension =
         switch (file.getFileType()) {
           case 0 -> ".arrow";
@@ -94,7 +109,7 @@ final class FileReferences {
             Long.toUnsignedString(fragmentId),
             Long.toUnsignedString(file.getReadVersion()),
             Long.toUnsignedString(file.getId()));
-    add(FileKind.DELETION, name + extension, base(file.hasBaseId(), file.getBaseId()), 0);
+    return name + extension;
   }
 
   private void addIndex(Wire.IndexMetadata index) {

@@ -25,7 +25,7 @@ public final class ManifestScan {
    * {@link Classification}, or the way in which cleanup's {@code Usage} adds a reference.
    */
   public static final String RULES =
-      "1 " + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
+      "2 " + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
 
   /** Hears the findings. Manifests are counted from 0, in the order in which they were read. */
   public interface Listener {

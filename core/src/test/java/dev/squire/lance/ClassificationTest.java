@@ -82,7 +82,6 @@ class ClassificationTest {
         .extracting(Feature::name)
         .containsExactlyInAnyOrder(
             "Manifest.22",
-            "DeletionFile.5",
             "DataFragment.6",
             "DataFragment.8",
             "DataFragment.10",
@@ -95,7 +94,7 @@ class ClassificationTest {
   void eachFlagIsUnderstoodOrNamedInEitherWord() {
     for (int bit = 0; bit < 64; bit++) {
       List<Feature> expected =
-          bit <= 11 || bit == 13 || bit == 15
+          bit <= 21 && !Set.of(12, 14, 20).contains(bit)
               ? List.of()
               : List.of(new Feature("flag." + bit, bit > 15));
       Wire.IndexSection none = Wire.IndexSection.getDefaultInstance();
@@ -155,7 +154,7 @@ class ClassificationTest {
   private static Message filled(Message.Builder message, List<FieldDescriptor> changed) {
     for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
       boolean onPath = !changed.isEmpty() && changed.get(0).equals(field);
-      if (field.isMapField() || (role(field) == Wire.Role.UNSUPPORTED && !onPath)) {
+      if (field.isMapField() || (isRare(field) && !onPath)) {
         continue;
       }
       Object value =
@@ -169,12 +168,18 @@ class ClassificationTest {
             case INT -> onPath ? 1 : 0;
             case LONG -> onPath ? 1L : 0L;
             case BOOLEAN -> onPath;
-            case STRING -> onPath ? "b" : "a";
+            case STRING -> onPath ? "_deletions/b" : "a";
             default -> ByteString.copyFromUtf8((onPath ? "b" : "a").repeat(16));
           };
       message.setField(field, field.isRepeated() ? List.of(value) : value);
     }
     return message.build();
+  }
+
+  /** Whether it stops a cleanup, or takes the place of other fields. */
+  private static boolean isRare(FieldDescriptor field) {
+    return role(field) == Wire.Role.UNSUPPORTED
+        || field.getFullName().matches(".*DeletionFile\\.(path|inline_rows)");
   }
 
   private static void collect(

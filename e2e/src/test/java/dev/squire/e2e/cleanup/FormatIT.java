@@ -288,21 +288,21 @@ class FormatIT {
     Lance.V13.create(place, 5).overwrite(5, 5);
     UnknownFieldSet field =
         UnknownFieldSet.newBuilder()
-            .addField(15, UnknownFieldSet.Field.newBuilder().addVarint(1).build())
+            .addField(99, UnknownFieldSet.Field.newBuilder().addVarint(1).build())
             .build();
     Disk.editManifest(
         place,
         1,
         manifest ->
-            manifest.setReaderFeatureFlags(1 << 16).getFragmentsBuilder(0).setUnknownFields(field));
+            manifest.setReaderFeatureFlags(1 << 20).getFragmentsBuilder(0).setUnknownFields(field));
     SortedMap<String, Long> before = place.objects();
 
-    assertThat(Squire.cleanupNow(place).exited(3).err()).contains("DataFragment.15, flag.16");
-    assertThat(Squire.cleanupNow(place, "--accept", "flag.16").exited(3).err())
-        .contains("DataFragment.15");
+    assertThat(Squire.cleanupNow(place).exited(3).err()).contains("DataFragment.99, flag.20");
+    assertThat(Squire.cleanupNow(place, "--accept", "flag.20").exited(3).err())
+        .contains("DataFragment.99");
     assertThat(place.objects()).isEqualTo(before);
 
-    Squire.cleanupNow(place, "--accept", "flag.16", "--accept", "DataFragment.15").succeeded();
+    Squire.cleanupNow(place, "--accept", "flag.20", "--accept", "DataFragment.99").succeeded();
     assertThat(place.versions()).containsExactly(2L);
   }
 }

@@ -222,9 +222,9 @@ class PromotionIT {
             Disk.manifest(place, 2), Path.of(Disk.manifest(place, 2) + "-" + UUID.randomUUID()));
     assertThat(Squire.run("promote", place).exited(3).err()).contains("catalog");
     Files.delete(staged);
-    Disk.editManifest(place, 2, manifest -> manifest.setWriterFeatureFlags(1 << 17));
+    Disk.editManifest(place, 2, manifest -> manifest.setWriterFeatureFlags(1 << 20));
 
-    assertThat(Squire.run("promote", place).exited(3).err()).contains("flag.17");
+    assertThat(Squire.run("promote", place).exited(3).err()).contains("flag.20");
     assertThat(place.versions()).hasSize(2);
   }
 
