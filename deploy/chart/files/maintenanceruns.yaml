@@ -40,6 +40,14 @@ spec:
       name: Progress
       priority: 0
       type: string
+    - jsonPath: .status.result.engine.name
+      name: Engine
+      priority: 1
+      type: string
+    - jsonPath: .status.result.engine.version
+      name: Lance
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Succeeded")].message
       name: Message
       priority: 1
@@ -63,8 +71,8 @@ spec:
                 type: boolean
               operation:
                 description: Cleanup, Compaction, Indexing, RowExpiry and Promotion
-                  need their section in the table's policy. Verify, Restore and DisableAutoCleanup
-                  need no policy.
+                  need their section in the table's policy. Verify, Restore, DisableAutoCleanup
+                  and an Indexing with rebuild need no policy.
                 enum:
                 - Cleanup
                 - Compaction
@@ -75,6 +83,21 @@ spec:
                 - RowExpiry
                 - Verify
                 type: string
+              rebuild:
+                description: Makes an Indexing build indexes afresh, each with its
+                  own settings, even if they are up to date. Write {} for all of them.
+                properties:
+                  indexes:
+                    description: Their names. Leave it out to rebuild every index.
+                    items:
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each name must have 1 to 256 characters
+                      rule: self.all(name, size(name) >= 1 && size(name) <= 256)
+                type: object
               restore:
                 description: Which version a Restore makes the head again.
                 properties:
@@ -119,6 +142,15 @@ spec:
                 required:
                 - name
                 type: object
+              verify:
+                description: What a Verify checks besides the files.
+                properties:
+                  indexes:
+                    default: false
+                    description: Also compares each index's answers with those of
+                      a plain scan.
+                    type: boolean
+                type: object
             required:
             - operation
             - tableRef
@@ -129,6 +161,10 @@ spec:
             - message: operation Restore needs spec.restore, and no other operation
                 takes it
               rule: has(self.restore) == (self.operation == 'Restore')
+            - message: only operation Verify takes spec.verify
+              rule: '!has(self.verify) || self.operation == ''Verify'''
+            - message: only operation Indexing takes spec.rebuild
+              rule: '!has(self.rebuild) || self.operation == ''Indexing'''
           status:
             default:
               observedGeneration: -1
@@ -233,7 +269,8 @@ spec:
                 description: What the worker is doing, for people to read.
                 type: string
               result:
-                description: The command's JSON report.
+                description: The command's JSON report. If Lance did the work, engine.name
+                  and engine.version say which.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               startTime:

@@ -30,6 +30,8 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @AdditionalPrinterColumn(name = "Succeeded", jsonPath = Schemas.SUCCEEDED + ".status")
 @AdditionalPrinterColumn(name = "Reason", jsonPath = Schemas.SUCCEEDED + ".reason")
 @AdditionalPrinterColumn(name = "Progress", jsonPath = ".status.progress")
+@AdditionalPrinterColumn(name = "Engine", jsonPath = ".status.result.engine.name", priority = 1)
+@AdditionalPrinterColumn(name = "Lance", jsonPath = ".status.result.engine.version", priority = 1)
 @AdditionalPrinterColumn(name = "Message", jsonPath = Schemas.SUCCEEDED + ".message", priority = 1)
 @AdditionalPrinterColumn(
     name = "Age",

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What to run. */
@@ -11,14 +12,30 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "has(self.restore) == (self.operation == 'Restore')",
     message = "operation Restore needs spec.restore, and no other operation takes it")
+@ValidationRule(
+    value = "!has(self.verify) || self.operation == 'Verify'",
+    message = "only operation Verify takes spec.verify")
+@ValidationRule(
+    value = "!has(self.rebuild) || self.operation == 'Indexing'",
+    message = "only operation Indexing takes spec.rebuild")
 public record MaintenanceRunSpec(
     @Required @JsonPropertyDescription("The LanceTable to work on.") LocalRef tableRef,
     @Required
         @JsonPropertyDescription(
-            "Cleanup, Compaction, Indexing, RowExpiry and Promotion need their section in the table's policy. Verify, Restore and DisableAutoCleanup need no policy.")
+            "Cleanup, Compaction, Indexing, RowExpiry and Promotion need their section in the table's policy. Verify, Restore, DisableAutoCleanup and an Indexing with rebuild need no policy.")
         Operation operation,
     @JsonPropertyDescription("Which version a Restore makes the head again.")
         @Nullable RestoreSpec restore,
+    @JsonPropertyDescription("What a Verify checks besides the files.") @Nullable VerifySpec verify,
+    @JsonPropertyDescription(
+            "Makes an Indexing build indexes afresh, each with its own settings, even if they are up to date. Write {} for all of them.")
+        @Nullable RebuildSpec rebuild,
     @Default("false")
         @JsonPropertyDescription("Reports what the run would do, and changes no data.")
-        boolean dryRun) {}
+        boolean dryRun) {
+
+  /** The name of the policy's section that the run cannot do without. */
+  public Optional<String> section() {
+    return rebuild == null ? operation.section() : Optional.empty();
+  }
+}

@@ -24,7 +24,9 @@ public record MaintenanceRunStatus(
         @Nullable Instant completionTime,
     @JsonPropertyDescription("What the worker is doing, for people to read.")
         @Nullable String progress,
-    @JsonPropertyDescription("The command's JSON report.") @Nullable ObjectNode result,
+    @JsonPropertyDescription(
+            "The command's JSON report. If Lance did the work, engine.name and engine.version say which.")
+        @Nullable ObjectNode result,
     @JsonPropertyDescription("What last went wrong. Absent once the run has succeeded.")
         @Nullable Failure failure,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)

@@ -13,8 +13,10 @@ import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunSpec;
 import dev.squire.api.Operation;
 import dev.squire.api.Reason;
+import dev.squire.api.RebuildSpec;
 import dev.squire.api.RestoreSpec;
 import dev.squire.api.RetentionPolicy;
+import dev.squire.api.VerifySpec;
 import dev.squire.cli.Exit;
 import dev.squire.cli.OutputOption;
 import dev.squire.cli.ProgressLine;
@@ -22,7 +24,9 @@ import dev.squire.cli.Text;
 import dev.squire.cli.VersionChoice;
 import dev.squire.time.Time;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,6 +70,22 @@ final class RunCommand extends PluginCommand {
       description = "Restore only while this version is the head. Only a dry run can do without.")
   @Nullable Long expectedHead;
 
+  @Option(
+      names = "--indexes",
+      description = "With verify: also compare each index's answers with those of a plain scan.")
+  boolean indexes;
+
+  @Option(
+      names = "--rebuild",
+      description = "With indexing: build indexes afresh, each with its own settings.")
+  boolean rebuild;
+
+  @Option(
+      names = "--index",
+      paramLabel = "NAME",
+      description = "Rebuild only this index. Repeat it for more. Default: all.")
+  @Nullable List<String> indexNames;
+
   @Mixin VersionChoice which = new VersionChoice();
 
   @Mixin OutputOption output = new OutputOption();
@@ -103,11 +123,19 @@ final class RunCommand extends PluginCommand {
       throw new IllegalArgumentException(
           "Only a restore takes --version, --tag, --as-of and --expected-head.");
     }
+    if (indexes && operation != Operation.VERIFY) {
+      throw new IllegalArgumentException("Only verify takes --indexes.");
+    }
+    if (rebuild && operation != Operation.INDEXING) {
+      throw new IllegalArgumentException("Only indexing takes --rebuild.");
+    }
+    if (indexNames != null && !rebuild) {
+      throw new IllegalArgumentException("--index names what to rebuild, so it needs --rebuild.");
+    }
   }
 
   private MaintenanceRun create(Cluster cluster) {
     LanceTable table = cluster.table(name);
-    operation.section().ifPresent(section -> checkPolicy(cluster, table, section));
     MaintenanceRun run = new MaintenanceRun();
     run.setMetadata(
         new ObjectMetaBuilder()
@@ -119,8 +147,12 @@ final class RunCommand extends PluginCommand {
             new LocalRef(name),
             operation,
             operation == Operation.RESTORE ? restore(table) : null,
+            indexes ? new VerifySpec(true) : null,
+            rebuild ? new RebuildSpec(indexNames) : null,
             dryRun));
-    return cluster.client().resource(run).create();
+    run.getSpec().section().ifPresent(section -> checkPolicy(cluster, table, section));
+    // An older CRD would drop a field that it lacks, and the run succeed at something else.
+    return cluster.client().resource(run).fieldValidation(Validation.STRICT).create();
   }
 
   /** Such a run would lie in wait, and start on the day that somebody adds the section. */

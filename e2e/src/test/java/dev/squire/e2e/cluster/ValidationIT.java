@@ -38,6 +38,10 @@ class ValidationIT {
       MaintenanceRun  | tableRef: {name: t}, operation: Restore                          | needs spec.restore
       MaintenanceRun  | tableRef: {name: t}, operation: Restore, restore: {version: 1}   | expectedHead: Required
       MaintenanceRun  | tableRef: {name: t}, operation: Restore, restore: {expectedHead: 2} | exactly one of version
+      MaintenanceRun  | tableRef: {name: t}, operation: Cleanup, verify: {indexes: true} | only operation Verify
+      MaintenanceRun  | tableRef: {name: t}, operation: Compaction, rebuild: {}          | only operation Indexing
+      MaintenanceRun  | tableRef: {name: t}, operation: Indexing, rebuild: {indexes: []} | at least 1
+      MaintenanceRun  | tableRef: {name: t}, operation: Indexing, rebuild: {indexes: ['']} | 1 to 256 characters
       ReaderLease     | tableRef: {name: t}, version: 1, tag: prod                       | at most one of version
       ReaderLease     | tableRef: {name: t}, version: 0                                  | spec.version
       ReaderLease     | tableRef: {name: t}, asOf: yesterday                             | spec.asOf

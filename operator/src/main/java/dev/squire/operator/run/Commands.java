@@ -6,6 +6,7 @@ import dev.squire.api.CleanupSpec;
 import dev.squire.api.CursorsSpec;
 import dev.squire.api.LanceTableSpec;
 import dev.squire.api.MaintenanceRunSpec;
+import dev.squire.api.RebuildSpec;
 import dev.squire.api.RestoreSpec;
 import dev.squire.api.RetentionPolicySpec;
 import dev.squire.api.RowExpirySpec;
@@ -34,10 +35,13 @@ final class Commands {
         switch (run.operation()) {
           case CLEANUP -> cleanup(requireNonNull(policy).spec());
           case COMPACTION -> compact(requireNonNull(policy).compaction());
-          case INDEXING -> index(requireNonNull(policy).spec());
+          case INDEXING ->
+              run.rebuild() == null ? index(requireNonNull(policy).spec()) : rebuild(run.rebuild());
           case ROW_EXPIRY -> expireRows(requireNonNull(policy).spec());
           case PROMOTION -> List.of("promote");
-          case VERIFY -> List.of("verify");
+          case VERIFY ->
+              command(
+                  "verify", toggle("--indexes", run.verify() != null && run.verify().indexes()));
           case RESTORE -> restore(requireNonNull(run.restore()));
           case DISABLE_AUTO_CLEANUP -> List.of("disable-auto-cleanup");
         };
@@ -82,6 +86,14 @@ final class Commands {
   private static List<String> index(RetentionPolicySpec policy) {
     return command(
         "index", flag("--max-segments", requireNonNull(policy.indexing()).maxSegments()));
+  }
+
+  private static List<String> rebuild(RebuildSpec rebuild) {
+    List<String> words = new ArrayList<>(List.of("index", "--rebuild"));
+    if (rebuild.indexes() != null) {
+      rebuild.indexes().forEach(name -> words.add("--index=" + name));
+    }
+    return words;
   }
 
   private static List<String> expireRows(RetentionPolicySpec policy) {

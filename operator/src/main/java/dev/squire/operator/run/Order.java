@@ -57,7 +57,7 @@ record Order(MaintenanceRunSpec run, LanceTable table, @Nullable Policy policy) 
     return new Order(
         run.getSpec(),
         table,
-        operation.section().isPresent()
+        run.getSpec().section().isPresent()
             ? requiredPolicy(operation, table, policies)
             : optionalPolicy(table, policies));
   }
@@ -85,8 +85,8 @@ record Order(MaintenanceRunSpec run, LanceTable table, @Nullable Policy policy) 
   }
 
   /**
-   * Verify and Restore are most wanted when something is wrong, so they wait for neither a Ready
-   * table nor a policy.
+   * Verify, Restore and a rebuild are most wanted when something is wrong, so they wait for neither
+   * a Ready table nor a policy.
    */
   private static @Nullable Policy optionalPolicy(
       LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {

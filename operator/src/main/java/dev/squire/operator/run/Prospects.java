@@ -84,6 +84,9 @@ public final class Prospects {
         return Optional.of(
             new Prospect.Barred(Reason.REFUSED, Quarantine.message(quarantine.get())));
       }
+      if (run.getSpec().rebuild() != null) {
+        return Optional.empty(); // Metadata does not show that an index answers wrongly.
+      }
       Prospects prospects = new Prospects(table);
       Prospect prospect = prospects.judge(operation, order.policy());
       if (prospect instanceof Prospect.Idle

@@ -82,7 +82,8 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
             .withAnnotations(annotations)
             .build());
     run.addOwnerReference(table).setController(true);
-    run.setSpec(new MaintenanceRunSpec(new LocalRef(tableName), operation, null, false));
+    run.setSpec(
+        new MaintenanceRunSpec(new LocalRef(tableName), operation, null, null, null, false));
     return run;
   }
 

@@ -51,6 +51,21 @@ class CommandsTest {
             "--max-percent=5");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          operation: Verify                                       | verify
+          operation: Verify, verify: {indexes: false}             | verify
+          operation: Verify, verify: {indexes: true}              | verify --indexes
+          operation: Indexing, rebuild: {}                        | index --rebuild
+          operation: Indexing, rebuild: {indexes: [a, --dry-run]} | index --rebuild --index=a --index=--dry-run
+          """)
+  void indexesAreCheckedAndRebuiltWithoutAnIndexingSection(String run, String words) {
+    assertThat(command(run, CLEANUP)).containsExactly(words.split(" "));
+  }
+
   private static List<String> command(String run, String policy) {
     return Commands.of(
         Fixtures.resource(MaintenanceRun.class, "run", "spec: {%s}".formatted(run)).getSpec(),
