@@ -20,12 +20,14 @@
             <user>65532:65532</user>
             <environment>
               <LC_ALL>C.UTF-8</LC_ALL>
+              <SQUIRE_PYTHON>/opt/python/bin/python3</SQUIRE_PYTHON>
             </environment>
           </container>
           <extraDirectories>
             <paths>
               <path>target/layers/system</path>
               <path>target/layers/lance</path>
+              <path>target/layers/python</path>
               <path>target/layers/squire</path>
             </paths>
             <permissions>
