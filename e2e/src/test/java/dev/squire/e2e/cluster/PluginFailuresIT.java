@@ -108,6 +108,16 @@ class PluginFailuresIT {
   }
 
   @Test
+  void aFlagOfAnotherOperation() {
+    assertThat(Plugin.run("run", "t", "indexing", "--indexes").exited(2).err())
+        .contains("Only verify");
+    assertThat(Plugin.run("run", "t", "verify", "--rebuild").exited(2).err())
+        .contains("Only indexing");
+    assertThat(Plugin.run("run", "t", "indexing", "--index", "a").exited(2).err())
+        .contains("needs --rebuild");
+  }
+
+  @Test
   void noOperator() {
     Tenant tenant = cluster.newTenant();
     List<Object> flags = List.of("--kubeconfig", cluster.kubeconfig(), "-n", tenant.namespace());

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
@@ -208,7 +209,15 @@ public final class Tenant {
 
   /** Runs an operation on {@code t}, which must succeed. */
   public MaintenanceRun run(String operation) {
-    return await(MaintenanceRun.class, start(operation), Reason.COMPLETED);
+    String name = start(operation);
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(get(MaintenanceRun.class, name).getStatus())
+                    .matches(MaintenanceRunStatus::finished, "finished"));
+    MaintenanceRun run = get(MaintenanceRun.class, name);
+    assertThat(run.getStatus().failure()).as("%s/%s", namespace, name).isNull();
+    return run;
   }
 
   /** Waits until a condition gives this reason for the resource's current spec. */

@@ -152,7 +152,7 @@ class JobsIT {
     Tenant tenant = Installation.CLUSTER.newTenant();
     tenant.secret(Relay.secret());
     tenant.table("docs", data.place(), "");
-    // One rank at a time, so that there are commits between their starts. This node has no Python.
+    // One rank at a time, so that there are commits between their starts. The script is not here.
     Example.TRAINING_JOB.apply(
         tenant,
         Map.of(
