@@ -33,6 +33,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
 
     <lance.version>7.0.0</lance.version>
+    <lance-namespace.version>0.7.7</lance-namespace.version>
     <pylance.version>15.0.0</pylance.version>
     <quarkus.version>3.33.2</quarkus.version>
     <awssdk.version>2.59.7</awssdk.version>

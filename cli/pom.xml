@@ -61,6 +61,29 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The interface and the messages by which Squire holds lance-core's commits back. -->
+    <dependency>
+      <groupId>org.lance</groupId>
+      <artifactId>lance-namespace-core</artifactId>
+      <version>${lance-namespace.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.lance</groupId>
+      <artifactId>lance-namespace-apache-client</artifactId>
+      <version>${lance-namespace.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <!-- Failures reach the user as exceptions; the libraries' logs would only repeat them. -->
       <groupId>org.slf4j</groupId>
@@ -71,6 +94,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+      <resource>
+        <directory>src/main/python</directory>
+        <includes>
+          <include>**/*.py</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

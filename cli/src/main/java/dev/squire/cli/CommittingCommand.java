@@ -1,7 +1,6 @@
 package dev.squire.cli;
 
 import dev.squire.commit.Author;
-import java.util.Objects;
 import picocli.CommandLine.Option;
 
 /** A command that makes a new version, under pins that guard its work. */
@@ -15,6 +14,6 @@ abstract class CommittingCommand extends WorkerCommand {
   boolean dryRun;
 
   final Author author() {
-    return new Author(Objects.requireNonNullElse(runId, System.getProperty("user.name")), !noTag);
+    return new Author(holder(), !noTag);
   }
 }

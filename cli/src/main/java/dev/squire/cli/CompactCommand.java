@@ -1,10 +1,8 @@
 package dev.squire.cli;
 
-import dev.squire.Progress;
 import dev.squire.compaction.Compactor;
 import dev.squire.compaction.Stages;
-import dev.squire.engine.Committer;
-import dev.squire.lance.Table;
+import dev.squire.publish.Committer;
 import dev.squire.run.RunReports;
 import dev.squire.upkeep.CompactionLimits;
 import dev.squire.upkeep.Work;
@@ -52,9 +50,13 @@ final class CompactCommand extends EngineCommand {
   }
 
   @Override
-  Outcome work(Table table, Progress progress) {
+  Work kind() {
+    return Work.COMPACTION;
+  }
+
+  @Override
+  Outcome work(Committer committer) {
     CompactionLimits limits = new CompactionLimits(targetRows.checked(), maxBytes);
-    Committer committer = committer(table, Work.COMPACTION, progress);
     CompactionOutcome outcome = new CompactionOutcome(uri(), dryRun);
     if (stage == null || dryRun) {
       Compactor compactor = new Compactor(committer, limits);
@@ -64,7 +66,7 @@ final class CompactCommand extends EngineCommand {
     return switch (stage) {
       case PLAN -> outcome.planned(stages.plan(limits));
       case EXECUTE -> outcome.executed(stages.execute(shard(), shards));
-      case COMMIT -> outcome.committed(stages.commit(batchBytes));
+      case COMMIT -> outcome.committed(stages.commit(maxBytes, batchBytes));
     };
   }
 

@@ -1,13 +1,27 @@
 package dev.squire.cli;
 
 import dev.squire.Progress;
-import dev.squire.engine.Committer;
+import dev.squire.engine.Engines;
 import dev.squire.lance.Table;
+import dev.squire.publish.Committer;
 import dev.squire.upkeep.Work;
+import picocli.CommandLine.Mixin;
 
-/** A command that commits through Lance's engine. */
+/** A command that commits what an engine writes. */
 abstract class EngineCommand extends CommittingCommand {
-  final Committer committer(Table table, Work work, Progress progress) {
-    return new Committer(table, storage().settings(uri()), work, author(), progress);
+  @Mixin EngineOption engine = new EngineOption();
+
+  abstract Work kind();
+
+  abstract Outcome work(Committer committer);
+
+  @Override
+  final Outcome work(Table table, Progress progress) {
+    try (Engines engines = engine.find(table, storage())) {
+      Committer committer = new Committer(table, engines, kind(), author(), progress);
+      Outcome outcome = work(committer);
+      outcome.json().add("engine", EngineOption.json(committer.engine().version()));
+      return outcome;
+    }
   }
 }

@@ -1,9 +1,8 @@
 package dev.squire.cli;
 
-import dev.squire.Progress;
 import dev.squire.expiry.Expirer;
 import dev.squire.expiry.ExpiryRule;
-import dev.squire.lance.Table;
+import dev.squire.publish.Committer;
 import dev.squire.upkeep.Work;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +41,13 @@ final class ExpireRowsCommand extends EngineCommand {
   int maxPercent = 50;
 
   @Override
-  Outcome work(Table table, Progress progress) {
-    Expirer expirer =
-        new Expirer(
-            committer(table, Work.ROW_EXPIRY, progress),
-            new ExpiryRule(column, olderThan, filter, maxPercent));
+  Work kind() {
+    return Work.ROW_EXPIRY;
+  }
+
+  @Override
+  Outcome work(Committer committer) {
+    Expirer expirer = new Expirer(committer, new ExpiryRule(column, olderThan, filter, maxPercent));
     Expirer.Result result = dryRun ? expirer.preview() : expirer.run();
     return new Outcome(
         Json.object(

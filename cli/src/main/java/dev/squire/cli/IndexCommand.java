@@ -1,9 +1,8 @@
 package dev.squire.cli;
 
 import com.google.gson.JsonObject;
-import dev.squire.Progress;
 import dev.squire.indexing.Indexer;
-import dev.squire.lance.Table;
+import dev.squire.publish.Committer;
 import dev.squire.upkeep.IndexPlan;
 import dev.squire.upkeep.Work;
 import java.util.ArrayList;
@@ -19,14 +18,41 @@ final class IndexCommand extends EngineCommand {
       description = "Merge an index's segments when it would have more than this. Default: 4.")
   int maxSegments = IndexPlan.DEFAULT_MAX_SEGMENTS;
 
+  @Option(
+      names = "--rebuild",
+      description = "Build the indexes afresh from the rows, each with its own settings.")
+  boolean rebuild;
+
+  @Option(
+      names = "--index",
+      paramLabel = "NAME",
+      description = "With --rebuild, only this index. Can be repeated.")
+  List<String> names = new ArrayList<>();
+
   @Override
-  Outcome work(Table table, Progress progress) {
+  Work kind() {
+    return rebuild ? Work.INDEX_REBUILD : Work.INDEXING;
+  }
+
+  @Override
+  Outcome work(Committer committer) {
+    if (!names.isEmpty() && !rebuild) {
+      throw new IllegalArgumentException(
+          "--index chooses what to rebuild. Add --rebuild, or leave it out.");
+    }
     if (maxSegments < 1) {
       throw new IllegalArgumentException(
           "--max-segments is %d. Write 1 or more.".formatted(maxSegments));
     }
-    Indexer indexer = new Indexer(committer(table, Work.INDEXING, progress), maxSegments);
-    List<Indexer.Update> updates = dryRun ? indexer.preview() : indexer.run();
+    Indexer indexer = new Indexer(committer, maxSegments);
+    List<Indexer.Update> updates;
+    if (rebuild) {
+      updates = dryRun ? indexer.previewRebuild(names) : indexer.rebuild(names);
+    } else {
+      updates = dryRun ? indexer.preview() : indexer.run();
+    }
+    String done = rebuild ? "Rebuilt" : "Updated";
+    String planned = rebuild ? "Would rebuild" : "Would update";
 
     Text text = Text.table("INDEX", "NEW ROWS", "SEGMENTS");
     List<JsonObject> entries = new ArrayList<>();
@@ -55,7 +81,7 @@ final class IndexCommand extends EngineCommand {
             ? "Nothing to index."
             : "%s %d %s."
                 .formatted(
-                    dryRun ? "Would update" : "Updated",
+                    dryRun ? planned : done,
                     updates.size(),
                     updates.size() == 1 ? "index" : "indexes"),
         text.toString());

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
 import dev.squire.Sizes;
+import dev.squire.engine.Engines;
 import dev.squire.inspect.Inspection;
 import dev.squire.inspect.Shape;
 import dev.squire.lance.Manifest;
@@ -13,7 +14,6 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.pin.Pins;
-import dev.squire.upkeep.EngineLimits;
 import dev.squire.upkeep.Quarantine;
 import dev.squire.upkeep.Work;
 import java.time.Instant;
@@ -32,6 +32,7 @@ final class InspectCommand extends ReportingCommand {
   private static final int COMMITS_TO_READ = 240;
 
   @Mixin TargetRowsOption targetRows = new TargetRowsOption();
+  @Mixin EngineOption engine = new EngineOption();
 
   @Override
   Outcome run(Table table, Progress progress) {
@@ -45,7 +46,7 @@ final class InspectCommand extends ReportingCommand {
     List<String> advice = new ArrayList<>();
     Quarantine.find(new Pins(table).list()).map(Quarantine::message).ifPresent(advice::add);
     advice.addAll(inspection.advice(now));
-    advice.addAll(refusals(head));
+    advice.addAll(refusals(table, head));
     JsonObject json = json(head, inspection, now);
     json.add("advice", Json.value(advice));
     return new Outcome(
@@ -54,13 +55,15 @@ final class InspectCommand extends ReportingCommand {
         text(head, inspection));
   }
 
-  private List<String> refusals(Manifest head) {
+  private List<String> refusals(Table table, Manifest head) {
     Set<String> refusals = new LinkedHashSet<>();
-    for (Work work : Work.values()) {
-      try {
-        EngineLimits.check(uri(), head, work);
-      } catch (RefusedException e) {
-        refusals.add(e.getMessage());
+    try (Engines engines = engine.find(table, storage())) {
+      for (Work work : List.of(Work.COMPACTION, Work.INDEXING, Work.ROW_EXPIRY)) {
+        try {
+          engines.choose(head, work);
+        } catch (RefusedException e) {
+          refusals.add(e.getMessage());
+        }
       }
     }
     return List.copyOf(refusals);

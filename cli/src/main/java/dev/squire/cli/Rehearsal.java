@@ -1,10 +1,10 @@
 package dev.squire.cli;
 
+import dev.squire.lancecore.Installation;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.RequestLimits;
 import dev.squire.store.Stores;
 import dev.squire.store.TableUri;
-import io.questdb.jar.jni.JarJniLoader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -12,12 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.Dataset;
-import org.lance.WriteParams;
 
 /**
  * Goes through Squire's usual work on a throw-away table, so that {@code libexec/prepare} learns
@@ -31,7 +25,7 @@ final class Rehearsal {
     Files.writeString(Path.of(System.getProperty("squire.unpacked"), "help"), run("--help"));
     useS3();
     try {
-      unpackEngine();
+      Installation.unpackNativeLibrary(Path.of(System.getProperty("squire.unpacked")));
       useTable(Path.of(arguments[0], "rehearsal.lance").toString());
     } catch (UnsatisfiedLinkError e) {
       System.err.println("squire: commands that commit will not work here: " + e.getMessage());
@@ -53,28 +47,12 @@ final class Rehearsal {
     }
   }
 
-  private static void unpackEngine() throws IOException {
-    String resource = JarJniLoader.resource("/nativelib", "lance_jni");
-    Path library = Path.of(System.getProperty("squire.unpacked"), resource);
-    Path unfinished = Path.of(library + ".part");
-    Files.createDirectories(library.getParent());
-    JarJniLoader.unpack(Rehearsal.class, resource, unfinished);
-    Files.move(unfinished, library);
-  }
-
-  @SuppressWarnings("deprecation") // The replacements need rows, or several times the code.
   private static void useTable(String uri) {
-    Schema schema = new Schema(List.of(Field.nullable("id", new ArrowType.Int(64, true))));
-    try (RootAllocator allocator = new RootAllocator();
-        Dataset table = Dataset.create(allocator, uri, schema, new WriteParams.Builder().build())) {
-      for (int version = 0; version < 40; version++) {
-        table.updateConfig(Map.of("version", String.valueOf(version)));
-      }
-    }
+    Installation.createTable(uri, 40);
     run("versions", uri);
     run("verify", uri);
-    run("inspect", uri);
-    run("compact", uri, "--run-id=rehearsal");
+    run("inspect", uri, "--engine=bundled");
+    run("compact", uri, "--run-id=rehearsal", "--engine=bundled");
     run("hold", uri, "--", "sh", "-c", ":");
     for (String keep : List.of("--keep-last=30", "--keep-last=1")) {
       run("cleanup", uri, keep, "--keep-within=0s", "--settle=0s", "--allow-unsafe", "-o=json");

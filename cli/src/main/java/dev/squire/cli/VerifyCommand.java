@@ -2,6 +2,9 @@ package dev.squire.cli;
 
 import com.google.gson.JsonObject;
 import dev.squire.Progress;
+import dev.squire.commit.Author;
+import dev.squire.engine.Engines;
+import dev.squire.indexing.IndexVerifier;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.verify.Verification;
@@ -10,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "verify",
@@ -17,8 +21,53 @@ import picocli.CommandLine.Mixin;
 final class VerifyCommand extends WorkerCommand {
   @Mixin AcceptOption accept = new AcceptOption();
 
+  @Option(
+      names = "--indexes",
+      description =
+          "Also compare the answers of the head's indexes with a plain scan. Needs pylance.")
+  boolean indexes;
+
+  @Mixin EngineOption engine = new EngineOption();
+
   @Override
   Outcome work(Table table, Progress progress) {
+    Outcome files = verifyFiles(table, progress);
+    if (!indexes || files.failure() != null) {
+      return files;
+    }
+    try (Engines engines = engine.find(table, storage())) {
+      Author author = new Author(holder(), false);
+      return withIndexes(files, IndexVerifier.verify(table, engines, author, progress));
+    }
+  }
+
+  private static Outcome withIndexes(Outcome files, IndexVerifier.Result result) {
+    List<JsonObject> wrong = new ArrayList<>();
+    List<String> lines = new ArrayList<>(List.of(files.summary()));
+    result
+        .problems()
+        .forEach(
+            (name, problem) -> {
+              wrong.add(Json.object("name", name, "problem", problem));
+              lines.add(Text.harmless("Index '%s' is wrong: %s.".formatted(name, problem)));
+            });
+    lines.add(
+        wrong.isEmpty()
+            ? "Indexes that agree with a plain scan: %d.".formatted(result.checked())
+            : "Run 'squire index --rebuild'.");
+    if (!result.unchecked().isEmpty()) {
+      lines.add("Not compared: %s.".formatted(Text.list(result.unchecked())));
+    }
+    JsonObject json = files.json();
+    json.add("engine", EngineOption.json(result.engine()));
+    json.addProperty("indexesChecked", result.checked());
+    json.add("uncheckedIndexes", Json.value(result.unchecked()));
+    json.add("wrongIndexes", Json.value(wrong));
+    return new Outcome(
+        json, String.join(" ", lines), files.details(), wrong.isEmpty() ? null : "IndexWrong");
+  }
+
+  private Outcome verifyFiles(Table table, Progress progress) {
     Verification result = Verifier.verify(table, accept.names(), baseLister(), progress);
 
     Text text = Text.table("FILE", "PROBLEM", "NEEDED BY");

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -42,6 +43,11 @@ abstract class WorkerCommand extends ReportingCommand {
   }
 
   abstract Outcome work(Table table, Progress progress);
+
+  /** Whom its pins name. */
+  final String holder() {
+    return Objects.requireNonNullElse(runId, System.getProperty("user.name"));
+  }
 
   /** Whether its last report goes to the store too, and not only to the file. */
   boolean storesItsEnd() {

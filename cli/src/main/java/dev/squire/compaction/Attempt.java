@@ -3,18 +3,17 @@ package dev.squire.compaction;
 import dev.squire.RefusedException;
 import dev.squire.Sizes;
 import dev.squire.SquireException;
-import dev.squire.engine.Committer;
 import dev.squire.engine.Engine;
-import dev.squire.engine.Session;
 import dev.squire.lance.Manifest;
+import dev.squire.publish.Committer;
+import dev.squire.publish.Session;
 import dev.squire.store.Deleter;
 import dev.squire.upkeep.CompactionTask;
-import dev.squire.upkeep.Quarantine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Takes tasks of one pinned version to their commit, and answers for the files that they wrote. */
@@ -22,9 +21,7 @@ final class Attempt {
   /** Remapping an index takes memory for every row of a commit. */
   private static final long BATCH_ROWS = 4 << 20;
 
-  private final Committer committer;
   private final Session session;
-  private final Rewriter rewriter;
   private CompactionReport report;
   private long lost;
 
@@ -34,10 +31,8 @@ final class Attempt {
   /**
    * @param soFar what earlier attempts of the run have done
    */
-  Attempt(Committer committer, Session session, long targetRows, CompactionReport soFar) {
-    this.committer = committer;
+  Attempt(Session session, CompactionReport soFar) {
     this.session = session;
-    this.rewriter = new Rewriter(session, targetRows);
     this.report = soFar;
   }
 
@@ -51,9 +46,7 @@ final class Attempt {
    * @param results gives a task's files; the attempt owns them from then on
    */
   void run(
-      List<CompactionTask> tasks,
-      long batchBytes,
-      BiFunction<Rewriter, CompactionTask, Rewritten> results) {
+      List<CompactionTask> tasks, long batchBytes, Function<CompactionTask, Rewritten> results) {
     List<Rewritten> batch = new ArrayList<>();
     long bytes = 0;
     long rows = 0;
@@ -63,8 +56,8 @@ final class Attempt {
           lost += tasks.size() - i;
           return;
         }
-        committer.progress().report("compacting", i, tasks.size());
-        Rewritten done = results.apply(rewriter, tasks.get(i));
+        session.progress().report("compacting", i, tasks.size());
+        Rewritten done = results.apply(tasks.get(i));
         batch.add(done);
         done.requireAllRows();
         bytes += done.task().bytes();
@@ -97,36 +90,34 @@ final class Attempt {
       if (valid.isEmpty() || overtaken) {
         break;
       }
-      valid.forEach(done -> done.requireFiles(committer.table().store()));
       offered = valid;
-      batch.removeAll(valid);
-      if (land(head, valid)) {
+      if (land(head, valid, batch)) {
         break;
       }
-      batch.addAll(valid);
     }
     lost += batch.size();
     discard(batch);
   }
 
-  /**
-   * False only after a conflict: the engine has then seen every version that it tried for taken.
-   */
-  private boolean land(Manifest head, List<Rewritten> results) {
-    committer.progress().report("committing", 0, 0);
+  /** Returns false after a conflict. Takes the results out of the batch if they may have landed. */
+  private boolean land(Manifest head, List<Rewritten> results, List<Rewritten> batch) {
+    session.progress().report("committing", 0, 0);
     try {
-      session.commit(head, rewriter.change(results));
+      session.commit(head, new RewriteProposal(session, results));
     } catch (SquireException e) {
       if (e.reason().equals(Engine.CONFLICT)) {
         return false;
       }
       // The manifest may be on its way still, so its files stay. Cleanup takes them as orphans.
-      if (!e.reason().equals(Quarantine.REASON)) {
+      if (!(e instanceof RefusedException)) {
+        batch.removeAll(results);
         results.forEach(done -> report = report.wasted(done.bytes()));
       }
       throw e;
     }
-    results.forEach(done -> report = report.committed(done.task(), done.fragments().size()));
+    batch.removeAll(results);
+    results.forEach(
+        done -> report = report.committed(done.task(), done.result().fragments().size()));
     return true;
   }
 
@@ -141,9 +132,8 @@ final class Attempt {
     if (keys.isEmpty()) {
       return;
     }
-    keys.removeAll(Rewritten.keysIn(session.version()));
-    session.walk(session.version(), (before, after) -> keys.removeAll(Rewritten.keysIn(after)));
-    Deleter.deleteOrFail(committer.table().store(), keys);
+    session.forEachVersion(version -> keys.removeAll(Rewritten.keysIn(version)));
+    Deleter.deleteOrFail(session.table().store(), keys);
   }
 
   private SquireException explained(SquireException failure) {

@@ -1,11 +1,12 @@
 package dev.squire.compaction;
 
-import dev.squire.engine.Committer;
-import dev.squire.engine.Session;
 import dev.squire.lance.Manifest;
+import dev.squire.publish.Committer;
+import dev.squire.publish.Session;
 import dev.squire.upkeep.CompactionLimits;
 import dev.squire.upkeep.CompactionPlan;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /** Compacts a table in this process. */
 public final class Compactor {
@@ -22,7 +23,7 @@ public final class Compactor {
     this.limits = limits;
   }
 
-  /** What {@link #run} would do. It only reads, and does not load the engine. */
+  /** What {@link #run} would do. It reads only manifests. */
   public Result preview() {
     return preview(committer.look().head(), limits);
   }
@@ -41,39 +42,52 @@ public final class Compactor {
     if (preview.plan().isEmpty()) {
       return preview;
     }
-    Manifest first = null;
-    CompactionReport report = preview.report();
-
-    CompactionLimits left = limits;
-    for (int count = 1; count <= Committer.ATTEMPTS; count++) {
-      try (Session session = committer.begin(count == 1 ? look : committer.look())) {
-        Manifest version = session.version();
-        if (first == null) {
-          first = version;
-          report = CompactionReport.empty(version);
-        }
-        CompactionPlan plan =
-            CompactionPlan.of(version, eligible(first, version, count)::contains, left);
-        if (plan.isEmpty()) {
-          break;
-        }
-        Attempt attempt = new Attempt(committer, session, limits.targetRows(), report);
-        attempt.run(plan.tasks(), batchBytes, Rewriter::execute);
-        report = attempt.report();
-        left = left.after(plan);
-      }
-      if (report.tasksLostToWriters() == 0) {
-        break;
-      }
+    Manifest first;
+    CompactionPlan plan;
+    CompactionReport report;
+    try (Session session = committer.begin(look)) {
+      first = session.version();
+      plan = CompactionPlan.of(first, limits);
+      report = carryOut(session, plan, CompactionReport.empty(first), batchBytes);
     }
-    return new Result(preview.plan(), report);
+    return new Result(
+        preview.plan(), planAgain(first, id -> true, limits.after(plan), report, batchBytes));
   }
 
   /**
-   * A later attempt takes up nothing new, so that a run never rewrites its own output. The last one
-   * also keeps away from the fragments that writers are busy with.
+   * For as long as tasks are lost to writers. It takes up nothing that {@code first} did not have,
+   * so that a run never rewrites its own output.
    */
-  private static Set<Long> eligible(Manifest first, Manifest now, int attempt) {
-    return first.fragmentsUntouchedIn(attempt == Committer.ATTEMPTS ? now : first);
+  CompactionReport planAgain(
+      Manifest first,
+      LongPredicate eligible,
+      CompactionLimits budget,
+      CompactionReport soFar,
+      long batchBytes) {
+    CompactionReport report = soFar;
+    CompactionLimits left = budget;
+    for (int count = 2; count <= Committer.ATTEMPTS && report.tasksLostToWriters() > 0; count++) {
+      try (Session session = committer.begin(committer.look())) {
+        // The last attempt also keeps away from the fragments that writers are busy with.
+        Set<Long> ids =
+            first.fragmentsUntouchedIn(count == Committer.ATTEMPTS ? session.version() : first);
+        CompactionPlan plan =
+            CompactionPlan.of(session.version(), eligible.and(ids::contains), left);
+        if (plan.isEmpty()) {
+          break;
+        }
+        report = carryOut(session, plan, report, batchBytes);
+        left = left.after(plan);
+      }
+    }
+    return report;
+  }
+
+  private CompactionReport carryOut(
+      Session session, CompactionPlan plan, CompactionReport soFar, long batchBytes) {
+    Attempt attempt = new Attempt(session, soFar);
+    attempt.run(
+        plan.tasks(), batchBytes, task -> Rewritten.execute(session, task, limits.targetRows()));
+    return attempt.report();
   }
 }

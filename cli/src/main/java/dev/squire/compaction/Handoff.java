@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.ledger.Ledger;
+import dev.squire.publish.Session;
 import dev.squire.run.RunReports;
 import dev.squire.store.Deleter;
 import dev.squire.store.Documents;
@@ -86,8 +88,8 @@ final class Handoff {
                     "There is no plan under %s. Start a new run.".formatted(directory)));
   }
 
-  void writeResult(int task, Rewritten done) {
-    write("task-" + task, StoredResult.of(done));
+  void writeResult(int task, Rewritten done, Session session) {
+    write("task-" + task, StoredResult.of(done, session.engine().version()));
   }
 
   /**
@@ -95,9 +97,12 @@ final class Handoff {
    *
    * @throws RefusedException if what is there is not a result of this task
    */
-  Optional<Rewritten> readResult(int number, CompactionTask task, Manifest version) {
-    return read("task-" + number, StoredResult.class)
-        .map(stored -> stored.checked(task, version, store));
+  Optional<Rewritten> readResult(int number, CompactionTask task, Session session) {
+    return read("task-" + number, JsonObject.class)
+        .map(
+            stored ->
+                StoredResult.checked(
+                    stored, task, session.version(), session.engine().version(), store));
   }
 
   /** Only one process may commit: another could delete files that the first is committing. */

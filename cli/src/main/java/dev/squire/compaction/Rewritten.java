@@ -3,75 +3,66 @@ package dev.squire.compaction;
 import static java.util.stream.Collectors.toSet;
 
 import dev.squire.RefusedException;
+import dev.squire.engine.RewriteResult;
+import dev.squire.engine.RewriteTask;
+import dev.squire.engine.Snapshot;
+import dev.squire.lance.FeatureFlags;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.Manifest;
-import dev.squire.store.ObjectStore;
-import dev.squire.store.StoredObject;
+import dev.squire.publish.Session;
 import dev.squire.upkeep.CompactionTask;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
+import dev.squire.upkeep.Coverage;
 import java.util.Set;
-import org.lance.FragmentMetadata;
-import org.lance.fragment.DataFile;
 
-/**
- * What a task has written. No version refers to it yet.
- *
- * @param rowAddresses where its rows were, for the remapping of indexes; may be empty
- */
-record Rewritten(CompactionTask task, List<FragmentMetadata> fragments, ByteBuffer rowAddresses) {
-  List<DataFile> files() {
-    return fragments.stream().flatMap(fragment -> fragment.getFiles().stream()).toList();
+/** What a task has written. No version refers to it yet. */
+record Rewritten(CompactionTask task, RewriteResult result) {
+  /** The engine counts its batches in rows, and holds several at a time. */
+  private static final long BATCH_BYTES = 8 << 20;
+
+  private static final long MOST_BATCH_ROWS = 8192;
+
+  static Rewritten execute(Session session, CompactionTask task, long targetRows) {
+    long widestRow =
+        task.sources().stream().mapToLong(source -> source.bytes() / source.rows()).max().orElse(0);
+    long batchRows = Math.max(1, Math.min(MOST_BATCH_ROWS, BATCH_BYTES / (widestRow + 1)));
+    Manifest version = session.version();
+    RewriteTask order = new RewriteTask(task.ids(), targetRows, batchRows, mustDefer(version));
+    return new Rewritten(task, session.engine().rewrite(Snapshot.of(version), order));
+  }
+
+  /** Indexes are remapped at once, except in the tables where Lance no longer can. */
+  static boolean mustDefer(Manifest version) {
+    long flags = FeatureFlags.STABLE_ROW_IDS | FeatureFlags.FRAGMENT_REUSE_INDEX;
+    return Coverage.hasFragmentReuse(version) && (version.featureFlags() & flags) != 0;
+  }
+
+  static Set<String> keysIn(Manifest version) {
+    return version.files().stream().map(FileReference::path).collect(toSet());
   }
 
   long bytes() {
-    return files().stream()
-        .mapToLong(file -> Objects.requireNonNullElse(file.getFileSizeBytes(), 0L))
-        .sum();
+    return result.files().stream().mapToLong(RewriteResult.File::bytes).sum();
   }
 
   Set<String> keys() {
-    return files().stream()
-        .map(file -> FileKind.DATA.directory() + file.getPath())
-        .collect(toSet());
+    return result.files().stream().map(Rewritten::key).collect(toSet());
+  }
+
+  static String key(RewriteResult.File file) {
+    return FileKind.DATA.directory() + file.path();
   }
 
   /**
    * @throws RefusedException unless it has as many rows as its sources
    */
   void requireAllRows() {
-    long rows = fragments.stream().mapToLong(FragmentMetadata::getPhysicalRows).sum();
+    long rows = result.fragments().stream().mapToLong(RewriteResult.Fragment::rows).sum();
     if (rows != task.rows()) {
       throw new RefusedException(
           "RowCountMismatch",
           "Lance wrote %d rows in place of %d, so they were not committed. Compact this table with the Lance that writes it."
               .formatted(rows, task.rows()));
     }
-  }
-
-  /**
-   * To a cleanup they are orphans until the commit, and the engine does not look.
-   *
-   * @throws RefusedException if a file is missing or has another size
-   */
-  void requireFiles(ObjectStore store) {
-    for (DataFile file : files()) {
-      if (!store
-          .stat(FileKind.DATA.directory() + file.getPath())
-          .map(StoredObject::size)
-          .equals(Optional.ofNullable(file.getFileSizeBytes()))) {
-        throw new RefusedException(
-            "ResultInvalid",
-            "The new file %s is missing or has another size, so it was not committed. A cleanup's orphanAge must be longer than a run."
-                .formatted(file.getPath()));
-      }
-    }
-  }
-
-  static Set<String> keysIn(Manifest version) {
-    return version.files().stream().map(FileReference::path).collect(toSet());
   }
 }

@@ -1,11 +1,12 @@
 package dev.squire.compaction;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.squire.RefusedException;
-import dev.squire.engine.Committer;
-import dev.squire.engine.Session;
 import dev.squire.lance.Manifest;
+import dev.squire.publish.Committer;
+import dev.squire.publish.Session;
 import dev.squire.upkeep.CompactionLimits;
 import dev.squire.upkeep.CompactionPlan;
 import dev.squire.upkeep.CompactionTask;
@@ -42,7 +43,6 @@ public final class Stages {
       Manifest version = session.version();
       CompactionPlan plan = CompactionPlan.of(version, limits);
       if (!plan.isEmpty()) {
-        session.engine(); // It may refuse an index, and should before many pods start.
         handoff.writePlan(
             new Handoff.Plan(
                 version.file().number(),
@@ -63,12 +63,12 @@ public final class Stages {
     Handoff.Plan plan = handoff.readPlan();
     try (Session session = committer.resume(plan.version())) {
       List<CompactionTask> tasks = plan.tasksOf(session.version());
-      Rewriter rewriter = new Rewriter(session, plan.targetRows());
       int executed = 0;
       for (int i = shard; i < tasks.size(); i += shards) {
         committer.progress().report("compacting", i, tasks.size());
-        if (handoff.readResult(i, tasks.get(i), session.version()).isEmpty()) {
-          handoff.writeResult(i, rewriter.execute(tasks.get(i)));
+        if (handoff.readResult(i, tasks.get(i), session).isEmpty()) {
+          handoff.writeResult(
+              i, Rewritten.execute(session, tasks.get(i), plan.targetRows()), session);
           executed++;
         }
       }
@@ -77,41 +77,55 @@ public final class Stages {
     }
   }
 
-  public Committed commit(long batchBytes) {
+  public Committed commit(long maxBytes, long batchBytes) {
     Handoff.Plan plan = handoff.readPlan();
     handoff.claimCommit();
+    List<String> unfinished = new ArrayList<>();
+    Manifest planned;
+    List<CompactionTask> offered;
+    CompactionReport report;
     try (Session session = committer.resume(plan.version())) {
       session.pins().releaseBridges();
-      List<CompactionTask> tasks = plan.tasksOf(session.version());
-      Map<CompactionTask, Rewritten> finished = new LinkedHashMap<>();
-      List<String> unfinished = new ArrayList<>();
-      Set<String> keys = new HashSet<>();
-      for (int i = 0; i < tasks.size(); i++) {
-        try {
-          Rewritten done =
-              handoff
-                  .readResult(i, tasks.get(i), session.version())
-                  .orElseThrow(
-                      () -> new RefusedException("TaskUnfinished", "Its worker left no result."));
-          if (!Collections.disjoint(keys, done.keys())) {
-            throw new RefusedException("ResultInvalid", "Its result names a file of another task.");
-          }
-          keys.addAll(done.keys());
-          finished.put(done.task(), done);
-        } catch (RefusedException e) {
-          unfinished.add("Task %d: %s".formatted(i, e.getMessage()));
-        }
-      }
-      Attempt attempt =
-          new Attempt(
-              committer, session, plan.targetRows(), CompactionReport.empty(session.version()));
-      attempt.run(
-          List.copyOf(finished.keySet()),
-          batchBytes,
-          (rewriter, task) -> requireNonNull(finished.remove(task)));
+      planned = session.version();
+      Map<CompactionTask, Rewritten> finished = collect(plan.tasksOf(planned), session, unfinished);
+      offered = List.copyOf(finished.keySet());
+      Attempt attempt = new Attempt(session, CompactionReport.empty(planned));
+      attempt.run(offered, batchBytes, task -> requireNonNull(finished.remove(task)));
       attempt.discard(new ArrayList<>(finished.values()));
       handoff.clear();
-      return new Committed(attempt.report(), plan.bytesLeft(), unfinished);
+      report = attempt.report();
     }
+    // This pod alone rewrites what was lost to writers.
+    Set<Long> ids = offered.stream().flatMap(task -> task.ids().stream()).collect(toSet());
+    CompactionLimits left =
+        new CompactionLimits(plan.targetRows(), maxBytes).after(new CompactionPlan(offered, 0, 0));
+    return new Committed(
+        new Compactor(committer, left).planAgain(planned, ids::contains, left, report, batchBytes),
+        plan.bytesLeft(),
+        unfinished);
+  }
+
+  /** The results that can be used. It adds to {@code unfinished} why the others cannot. */
+  private Map<CompactionTask, Rewritten> collect(
+      List<CompactionTask> tasks, Session session, List<String> unfinished) {
+    Map<CompactionTask, Rewritten> finished = new LinkedHashMap<>();
+    Set<String> keys = new HashSet<>();
+    for (int i = 0; i < tasks.size(); i++) {
+      try {
+        Rewritten done =
+            handoff
+                .readResult(i, tasks.get(i), session)
+                .orElseThrow(
+                    () -> new RefusedException("TaskUnfinished", "Its worker left no result."));
+        if (!Collections.disjoint(keys, done.keys())) {
+          throw new RefusedException("ResultInvalid", "Its result names a file of another task.");
+        }
+        keys.addAll(done.keys());
+        finished.put(done.task(), done);
+      } catch (RefusedException e) {
+        unfinished.add("Task %d: %s".formatted(i, e.getMessage()));
+      }
+    }
+    return finished;
   }
 }

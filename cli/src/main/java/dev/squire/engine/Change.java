@@ -1,23 +1,30 @@
 package dev.squire.engine;
 
-import dev.squire.lance.Manifest;
-import dev.squire.lance.Transaction;
-import dev.squire.upkeep.Aspect;
-import java.util.Set;
-import org.lance.Dataset;
+import com.google.gson.JsonObject;
+import java.util.List;
 
-/** One commit that the engine is to make. */
-public interface Change {
-  /** A version, with the one before it. */
-  record Step(Manifest before, Manifest after, Transaction transaction) {}
+/** A commit that an engine can be asked for. */
+public sealed interface Change {
+  /**
+   * Puts rewritten fragments in the place of their sources. It takes two versions, of which the
+   * first only reserves ids.
+   *
+   * @param results the {@link RewriteResult#json} of each task
+   * @param readVersion the one that they were rewritten from
+   * @param defer as in their {@link RewriteTask}
+   */
+  record Rewrite(List<JsonObject> results, long readVersion, boolean defer) implements Change {}
 
-  void commit(Dataset dataset);
+  /**
+   * Brings unindexed rows into indexes.
+   *
+   * @param names never empty, which to Lance would mean all
+   * @param segmentsToMerge 0 gives the rows a segment of their own
+   */
+  record Optimize(List<String> names, int segmentsToMerge) implements Change {}
 
-  /** Knows the commit in the history. The engine's word is not enough: a response can be lost. */
-  boolean made(Step step);
+  /** Replaces an index by one that is built from the rows, with the same settings. */
+  record Rebuild(String name) implements Change {}
 
-  /** What the commit changed, and should not have. */
-  default Set<Aspect> harm(Step step) {
-    return Aspect.changed(step.before(), step.after());
-  }
+  record Delete(String predicate) implements Change {}
 }

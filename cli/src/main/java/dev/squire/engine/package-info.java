@@ -1,4 +1,4 @@
-/** Lance's native engine, and the guards around each commit that it makes. */
+/** The Lance that reads and writes data for Squire, in a child process. */
 @NullMarked
 package dev.squire.engine;
 

@@ -2,20 +2,22 @@ package dev.squire.expiry;
 
 import dev.squire.RefusedException;
 import dev.squire.engine.Change;
-import dev.squire.engine.Committer;
-import dev.squire.engine.Engine;
-import dev.squire.engine.Session;
+import dev.squire.engine.Snapshot;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.Table;
 import dev.squire.ledger.Ledger;
+import dev.squire.publish.Committer;
+import dev.squire.publish.Proposal;
+import dev.squire.publish.Session;
 import dev.squire.upkeep.Aspect;
 import dev.squire.upkeep.Coverage;
+import dev.squire.upkeep.Step;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.lance.Dataset;
 
 /** Deletes expired rows, in one commit however many they are. */
 public final class Expirer {
@@ -38,9 +40,7 @@ public final class Expirer {
   /** Counts, and only reads. */
   public Result preview() {
     Manifest head = committer.look().head();
-    try (Engine engine = committer.open(head)) {
-      return count(engine, head, cutoff(table.store().estimateTime()));
-    }
+    return count(head, cutoff(table.store().estimateTime()));
   }
 
   /**
@@ -54,7 +54,7 @@ public final class Expirer {
     Ledger ledger = new Ledger(table);
     Instant cutoff = cutoff(ledger.now(ledger.establish()));
     Manifest version = session.version();
-    Result counted = count(session.engine(), version, cutoff);
+    Result counted = count(version, cutoff);
     if (!counted.allowed()) {
       throw new RefusedException(
           "TooManyRows",
@@ -66,11 +66,8 @@ public final class Expirer {
     }
     requireIndexesToSurvive(version, counted.expired());
     committer.progress().report("deleting rows", 0, 0);
-    List<Change.Step> made =
-        session.commit(version, new Delete(rule.predicate(version.schema(), cutoff)));
-
-    return new Result(
-        cutoff, counted.rows(), made.stream().mapToLong(Expirer::rowsGone).sum(), true);
+    Step step = session.commit(version, new Delete(rule.predicate(version.schema(), cutoff)));
+    return new Result(cutoff, counted.rows(), rowsGone(step), true);
   }
 
   /** The engine drops a vector index with the last of its rows, and its training with it. */
@@ -92,27 +89,28 @@ public final class Expirer {
         .truncatedTo(ChronoUnit.SECONDS);
   }
 
-  private Result count(Engine engine, Manifest version, Instant cutoff) {
+  private Result count(Manifest version, Instant cutoff) {
     String predicate = rule.predicate(version.schema(), cutoff);
     committer.progress().report("counting rows", 0, 0);
     // In case the engine reads quotes in another way than we do: the filter may only narrow.
-    if (rule.filter() != null && matching(engine, rule.narrowed("false")) > 0) {
+    if (rule.filter() != null && matching(Snapshot.of(version), rule.narrowed("false")) > 0) {
       throw ExpiryRule.unbalanced();
     }
-    long expired = matching(engine, predicate);
+    long expired = matching(Snapshot.of(version), predicate);
     return new Result(
         cutoff, version.rowCount(), expired, rule.allows(expired, version.rowCount()));
   }
 
-  private static long matching(Engine engine, String predicate) {
-    return engine.call("count rows", dataset -> dataset.countRows(predicate));
+  private long matching(Snapshot version, String predicate) {
+    return committer.engine().count(version, predicate);
   }
 
-  private static long rowsGone(Change.Step step) {
+  private static long rowsGone(Step step) {
     return step.before().rowCount() - step.after().rowCount();
   }
 
-  private final class Delete implements Change {
+  /** The commit that deletes the expired rows. */
+  private final class Delete implements Proposal {
     private final String predicate;
 
     Delete(String predicate) {
@@ -120,32 +118,36 @@ public final class Expirer {
     }
 
     @Override
-    public void commit(Dataset dataset) {
-      dataset.delete(predicate);
+    public Change change() {
+      return new Change.Delete(predicate);
     }
 
     @Override
-    public boolean made(Step step) {
-      return step.transaction().predicate().equals(predicate);
+    public Set<Aspect> purpose() {
+      return Set.of(Aspect.ROWS);
+    }
+
+    @Override
+    public Optional<String> checkManifest(Step step) {
+      Step.Effect effect = step.effect();
+      if (!effect.newFiles().isEmpty()
+          || effect.rowsAdded().values().stream().anyMatch(rows -> rows > 0)) {
+        return Optional.of("adds rows or files");
+      }
+      return rule.allows(rowsGone(step), step.before().rowCount())
+          ? Optional.empty()
+          : Optional.of("deletes %d rows, which is over the limit".formatted(rowsGone(step)));
     }
 
     /** Writers may have added or removed matching rows since the count, so count again. */
     @Override
-    public Set<Aspect> harm(Step step) {
-      Set<Aspect> harm = Change.super.harm(step);
-      if (harm.equals(Set.of(Aspect.ROWS))
-          && rowsGone(step) > 0
-          && rule.allows(rowsGone(step), step.before().rowCount())
-          && rowsGone(step) == matchingIn(step.before()) - matchingIn(step.after())) {
-        harm.remove(Aspect.ROWS);
-      }
-      return harm;
-    }
-
-    private long matchingIn(Manifest version) {
-      try (Engine engine = committer.open(version)) {
-        return matching(engine, predicate);
-      }
+    public Optional<String> checkRows(Step step, Snapshot candidate) {
+      long expired =
+          matching(Snapshot.of(step.before()), predicate) - matching(candidate, predicate);
+      return expired == rowsGone(step)
+          ? Optional.empty()
+          : Optional.of(
+              "deletes %d rows, of which %d have expired".formatted(rowsGone(step), expired));
     }
   }
 }

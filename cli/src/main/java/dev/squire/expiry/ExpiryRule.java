@@ -82,7 +82,10 @@ public record ExpiryRule(
     String age =
         "CAST(`%s` AS BIGINT) < %s"
             .formatted(column, limit.max(BigDecimal.valueOf(-Long.MAX_VALUE)).longValueExact());
-    return narrowed(age);
+    // Never true. Lance uses no index for an OR of which one side can use none, and has no other
+    // way
+    // to keep a delete from trusting one.
+    return "(%s) OR CAST(`%s` AS BIGINT) %% 2 = 2".formatted(narrowed(age), column);
   }
 
   /** The condition and the filter together. */

@@ -7,10 +7,12 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import dev.squire.engine.Change;
-import dev.squire.engine.Committer;
-import dev.squire.engine.Session;
+import dev.squire.lance.Manifest;
+import dev.squire.publish.Committer;
+import dev.squire.publish.Session;
 import dev.squire.upkeep.Coverage;
 import dev.squire.upkeep.IndexPlan;
+import dev.squire.upkeep.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +37,7 @@ public final class Indexer {
     this.maxSegments = maxSegments;
   }
 
-  /** What {@link #run} would do. It only reads, and does not load the engine. */
+  /** What {@link #run} would do. It reads only manifests. */
   public List<Update> preview() {
     return IndexPlan.of(committer.look().head(), maxSegments).steps().stream()
         .map(
@@ -74,17 +76,69 @@ public final class Indexer {
       return List.of(); // To the engine, no names would mean all indexes.
     }
     committer.progress().report("updating " + String.join(", ", names), 0, 0);
-    List<Change.Step> made =
-        session.commitIfNeeded(session.version(), new Optimize(session.version(), names, merge));
-    for (Change.Step step : made) {
-      for (String name : Optimize.revived(step)) {
-        session.commit(session.head(), new Drop(name));
-      }
-    }
-    return made.stream().flatMap(step -> updates(step, names)).toList();
+    int segments = merge ? session.version().indexes().size() : 0;
+    return commit(session, names, new Change.Optimize(names, segments));
   }
 
-  private static Stream<Update> updates(Change.Step step, List<String> names) {
+  /** What {@link #rebuild} would do. */
+  public List<Update> previewRebuild(List<String> names) {
+    return select(committer.look().head(), names).stream()
+        .map(
+            index ->
+                new Update(
+                    index.name(), index.indexedRows() + index.unindexedRows(), index.segments(), 1))
+        .toList();
+  }
+
+  /**
+   * Builds indexes afresh, each in a commit of its own.
+   *
+   * @param names empty for all
+   */
+  public List<Update> rebuild(List<String> names) {
+    List<Update> updates = new ArrayList<>();
+    for (Coverage index : select(committer.look().head(), names)) {
+      updates.addAll(committer.retrying(session -> rebuild(session, index.name())));
+    }
+    return updates;
+  }
+
+  private List<Update> rebuild(Session session, String name) {
+    if (Coverage.of(session.version()).stream().noneMatch(index -> index.name().equals(name))) {
+      return List.of(); // A writer has dropped it.
+    }
+    committer.progress().report("rebuilding " + name, 0, 0);
+    return commit(session, List.of(name), new Change.Rebuild(name));
+  }
+
+  private static List<Coverage> select(Manifest version, List<String> names) {
+    List<Coverage> indexes = Coverage.of(version);
+    List<String> known = indexes.stream().map(Coverage::name).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw new IllegalArgumentException(
+            "The table has no index '%s'. %s"
+                .formatted(
+                    name,
+                    known.isEmpty()
+                        ? "It has none at all."
+                        : "Name one of: " + String.join(", ", known) + "."));
+      }
+    }
+    return indexes.stream()
+        .filter(index -> names.isEmpty() || names.contains(index.name()))
+        .toList();
+  }
+
+  private static List<Update> commit(Session session, List<String> names, Change change) {
+    return session
+        .commitIfNeeded(session.version(), new IndexProposal(session, names, change))
+        .stream()
+        .flatMap(step -> updates(step, names, change instanceof Change.Rebuild))
+        .toList();
+  }
+
+  private static Stream<Update> updates(Step step, List<String> names, boolean afresh) {
     Map<String, Coverage> before =
         Coverage.of(step.before()).stream().collect(toMap(Coverage::name, index -> index));
     return Coverage.of(step.after()).stream()
@@ -94,7 +148,7 @@ public final class Indexer {
               Coverage old = requireNonNull(before.get(index.name()));
               return new Update(
                   index.name(),
-                  index.indexedRows() - old.indexedRows(),
+                  index.indexedRows() - (afresh ? 0 : old.indexedRows()),
                   old.segments(),
                   index.segments());
             });

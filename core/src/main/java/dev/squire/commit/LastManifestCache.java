@@ -38,7 +38,7 @@ public final class LastManifestCache implements ObjectStore {
       return Optional.of(Arrays.copyOfRange(all, from, from + Math.min(length, all.length - from)));
     }
     Optional<byte[]> bytes = store.read(key, offset, length);
-    if (key.endsWith(".manifest")
+    if (key.contains(".manifest")
         && offset == 0
         && bytes.isPresent()
         && bytes.get().length < length) {
@@ -80,6 +80,11 @@ public final class LastManifestCache implements ObjectStore {
   @Override
   public void delete(List<String> keys) {
     store.delete(keys);
+  }
+
+  @Override
+  public void prune(String directory) {
+    store.prune(directory);
   }
 
   @Override

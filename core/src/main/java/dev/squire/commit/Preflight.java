@@ -1,6 +1,5 @@
 package dev.squire.commit;
 
-import dev.squire.RefusedException;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
@@ -25,17 +24,5 @@ public record Preflight(List<ManifestFile> manifests, List<ListedPin> pins) {
         .filter(
             file -> file.kind() == ManifestFile.Kind.ATTACHED && file.id().branch().equals(branch))
         .max(Comparator.comparingLong(ManifestFile::number));
-  }
-
-  /** With an external store, a version can be committed before its manifest has its name. */
-  void requireOwnCommits() {
-    for (ManifestFile file : manifests) {
-      if (file.kind() == ManifestFile.Kind.STAGING) {
-        throw new RefusedException(
-            "ExternalManifestStore",
-            "%s shows that this table's writers commit through a catalog or DynamoDB, which Squire would bypass. If they no longer do, delete that file."
-                .formatted(file.key()));
-      }
-    }
   }
 }

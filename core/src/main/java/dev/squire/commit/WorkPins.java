@@ -72,7 +72,7 @@ public record WorkPins(Table table, Author author, Progress progress) {
   }
 
   private void prepareToCommit(Preflight listed) {
-    listed.requireOwnCommits();
+    Staging.requireOwn(table, listed);
     releaseLapsed(listed.pins());
   }
 

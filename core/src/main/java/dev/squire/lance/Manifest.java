@@ -15,19 +15,27 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** One version of a table. */
 public final class Manifest {
   private static final String AUTO_CLEANUP = "lance.auto_cleanup.";
+  private static final int REPLACED_COLUMN = -2;
 
   /**
    * A segment of an index.
    *
+   * @param id its directory under {@code _indices/}
    * @param type the name of its details message, such as {@code BTreeIndexDetails}; may be empty
    * @param fragments the ids of those that it covers, as a portable Roaring bitmap; may be empty
    */
   public record Index(
-      String name, String type, int formatVersion, List<Integer> columnIds, ByteBuffer fragments) {}
+      UUID id,
+      String name,
+      String type,
+      int formatVersion,
+      List<Integer> columnIds,
+      ByteBuffer fragments) {}
 
   /**
    * A horizontal slice of the table.
@@ -114,6 +122,22 @@ public final class Manifest {
     return files;
   }
 
+  /** Whether a data file holds a column that another file of its fragment has superseded. */
+  public boolean hasReplacedColumns() {
+    return wire.getFragmentsList().stream()
+        .flatMap(fragment -> fragment.getFilesList().stream())
+        .anyMatch(data -> data.getFieldsList().contains(REPLACED_COLUMN));
+  }
+
+  /** By the path of each data file, the id of its fragment. */
+  public Map<String, Long> fragmentsByDataFile() {
+    Map<String, Long> ids = new HashMap<>();
+    for (Wire.DataFragment fragment : wire.getFragmentsList()) {
+      fragment.getFilesList().forEach(data -> ids.put(data.getPath(), fragment.getId()));
+    }
+    return ids;
+  }
+
   private static List<Object> contents(Wire.DataFragment fragment) {
     return List.of(
         fragment.getFilesList().stream().map(Wire.DataFile::getPath).toList(),
@@ -149,12 +173,17 @@ public final class Manifest {
         .map(
             index ->
                 new Index(
+                    uuid(index.getUuid().getUuid().asReadOnlyByteBuffer()),
                     index.getName(),
                     index.getIndexDetails().getTypeUrl().replaceFirst(".*[./]", ""),
                     index.getIndexVersion(),
                     index.getFieldsList(),
                     index.getFragmentBitmap().asReadOnlyByteBuffer()))
         .toList();
+  }
+
+  private static UUID uuid(ByteBuffer bytes) {
+    return new UUID(bytes.getLong(), bytes.getLong());
   }
 
   public Schema schema() {
@@ -195,9 +224,21 @@ public final class Manifest {
         || (featureFlags() & FeatureFlags.FRAGMENT_REUSE_INDEX) != 0;
   }
 
-  /** Whether it has fields that no Lance up to 13 writes, and that an older engine would drop. */
-  public boolean hasFieldsAfterLance13() {
-    return wire.hasTransactionSection() || wire.hasMaxAllocatedFieldId();
+  /** The major version of the Lance that wrote it; 0 also if it does not say. */
+  public int writerRelease() {
+    String major = wire.getWriterVersion().getVersion().replaceFirst("\\..*", "");
+    return major.matches("\\d{1,9}") ? Integer.parseInt(major) : 0;
+  }
+
+  /** Whether a later version has its bases and its clustering, and hands out no id again. */
+  public boolean isContinuedBy(Manifest later) {
+    Wire.Manifest next = later.wire;
+    return Set.copyOf(wire.getBasePathsList()).equals(Set.copyOf(next.getBasePathsList()))
+        && wire.getClusteringsList().equals(next.getClusteringsList())
+        && wire.getMaxClusteringId() <= next.getMaxClusteringId()
+        && wire.getMaxFragmentId() <= next.getMaxFragmentId()
+        && wire.getMaxAllocatedFieldId() <= next.getMaxAllocatedFieldId()
+        && wire.getNextRowId() <= next.getNextRowId();
   }
 
   /** Every file that this version needs. Complete only if {@link #requireUnderstood} passes. */

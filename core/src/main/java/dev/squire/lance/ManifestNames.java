@@ -58,7 +58,7 @@ public final class ManifestNames {
    *
    * @throws RefusedException if it looks like one but its name has no known form
    */
-  static Optional<ManifestFile> parse(StoredObject object) {
+  public static Optional<ManifestFile> parse(StoredObject object) {
     return rootAbove(object.key())
         .filter(
             root -> root.isEmpty() || (root.startsWith(BRANCH_ROOTS) && !root.equals(BRANCH_ROOTS)))

@@ -24,7 +24,8 @@ public record CompactionLimits(long targetRows, long maxBytes) {
   public CompactionLimits after(CompactionPlan plan) {
     return maxBytes == NO_BUDGET
         ? this
-        : withMaxBytes(maxBytes - plan.tasks().stream().mapToLong(CompactionTask::bytes).sum());
+        : withMaxBytes(
+            Math.max(0, maxBytes - plan.tasks().stream().mapToLong(CompactionTask::bytes).sum()));
   }
 
   CompactionLimits withMaxBytes(long bytes) {

@@ -42,10 +42,33 @@ public record CompactionPlan(List<CompactionTask> tasks, long bytesLeft, long bu
    * @param eligible picks, by id, the fragments that may be rewritten
    */
   public static CompactionPlan of(Manifest head, LongPredicate eligible, CompactionLimits limits) {
+    List<RoaringBitmap> segments =
+        head.indexes().stream().filter(Coverage::isUsers).map(Coverage::fragmentsOf).toList();
+    RoaringBitmap unknown = ofUnknownCoverage(head, segments);
     return of(
-        head.fragments().stream().filter(fragment -> eligible.test(fragment.id())).toList(),
-        head.indexes().stream().filter(Coverage::isUsers).map(Coverage::fragmentsOf).toList(),
+        head.fragments().stream()
+            .filter(fragment -> eligible.test(fragment.id()))
+            .filter(fragment -> !unknown.contains((int) fragment.id()))
+            .toList(),
+        segments,
         limits);
+  }
+
+  /**
+   * The manifest of a compaction that deferred its remap does not show which of its new fragments
+   * are indexed. The next commit's does.
+   */
+  private static RoaringBitmap ofUnknownCoverage(Manifest head, List<RoaringBitmap> segments) {
+    RoaringBitmap present = new RoaringBitmap();
+    head.fragments().forEach(fragment -> present.add((int) fragment.id()));
+    RoaringBitmap unknown = new RoaringBitmap();
+    if (!segments.stream().allMatch(present::contains)) {
+      head.indexes().stream()
+          .filter(Coverage::isFragmentReuse)
+          .forEach(reuse -> unknown.or(Coverage.fragmentsOf(reuse)));
+      segments.forEach(unknown::andNot);
+    }
+    return unknown;
   }
 
   static CompactionPlan of(

@@ -37,8 +37,7 @@ public record Coverage(
   }
 
   private static Coverage of(List<Manifest.Index> segments, List<Manifest.Fragment> fragments) {
-    RoaringBitmap covered =
-        RoaringBitmap.or(segments.stream().map(Coverage::fragmentsOf).iterator());
+    RoaringBitmap covered = union(segments);
     Map<Boolean, Long> rows =
         fragments.stream()
             .collect(
@@ -69,6 +68,32 @@ public record Coverage(
 
   public boolean isVector() {
     return type.equals("VectorIndexDetails");
+  }
+
+  public boolean isFullText() {
+    return type.equals("InvertedIndexDetails");
+  }
+
+  /** The fragments of a version that this index covers. */
+  public List<Manifest.Fragment> fragmentsIn(Manifest version) {
+    RoaringBitmap covered =
+        union(version.indexes().stream().filter(segment -> segment.name().equals(name)).toList());
+    return version.fragments().stream()
+        .filter(fragment -> covered.contains((int) fragment.id()))
+        .toList();
+  }
+
+  /** Whether a compaction has left the remapping of indexes to their readers. */
+  public static boolean hasFragmentReuse(Manifest version) {
+    return version.indexes().stream().anyMatch(Coverage::isFragmentReuse);
+  }
+
+  static boolean isFragmentReuse(Manifest.Index index) {
+    return index.name().equals("__lance_frag_reuse");
+  }
+
+  private static RoaringBitmap union(List<Manifest.Index> segments) {
+    return RoaringBitmap.or(segments.stream().map(Coverage::fragmentsOf).iterator());
   }
 
   /** Lance keeps records of its own in the list of indexes. */

@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A pin on the last good version, placed when a commit of ours changed what it should not have.
- * While it is there, only a restore may touch the table. A person ends it by releasing the pin.
+ * A pin on the last good version, which a Squire that checks its commits only afterwards places
+ * when one has changed what it should not have. While it is there, only a restore may touch the
+ * table. A person ends it by releasing the pin.
  */
 public final class Quarantine {
   public static final String REASON = "Quarantined";

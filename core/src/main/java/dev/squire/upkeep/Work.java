@@ -6,7 +6,9 @@ package dev.squire.upkeep;
 public enum Work {
   COMPACTION("compact"),
   INDEXING("update the indexes of"),
-  ROW_EXPIRY("delete rows from");
+  ROW_EXPIRY("delete rows from"),
+  INDEX_REBUILD("rebuild the indexes of"),
+  INDEX_CHECK("verify the indexes of");
 
   private final String verb;
 
@@ -14,7 +16,7 @@ public enum Work {
     this.verb = verb;
   }
 
-  String verb() {
+  public String verb() {
     return verb;
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Runs the command line, with credentials for {@link Minio}. */
+/** Runs the command line, with credentials for {@link Minio} and the newest pylance. */
 public final class Squire {
   public static final Path LAUNCHER = Tools.ROOT.resolve("cli/target/squire/bin/squire");
 
@@ -29,7 +29,7 @@ public final class Squire {
     if (words.indexOf("hold") == 0) {
       return launch(variables, arguments);
     }
-    Map<String, String> environment = new HashMap<>(Minio.get().variables());
+    Map<String, String> environment = new HashMap<>(defaults());
     environment.putAll(variables);
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
@@ -57,9 +57,21 @@ public final class Squire {
     List<String> command = new ArrayList<>(List.of(LAUNCHER.toString()));
     command.addAll(words(arguments));
     ProcessBuilder builder = Tools.isolated(new ProcessBuilder(command));
-    builder.environment().putAll(Minio.get().variables());
+    builder.environment().putAll(defaults());
     builder.environment().putAll(variables);
     return Child.start(builder);
+  }
+
+  /** The interpreter with the newest pylance. */
+  public static String python() {
+    return Tools.prefix("pylance").resolve("bin/python").toString();
+  }
+
+  private static Map<String, String> defaults() {
+    Map<String, String> defaults = new HashMap<>(Minio.get().variables());
+    defaults.put("SQUIRE_PYTHON", python());
+    defaults.put("AWS_EC2_METADATA_DISABLED", "true");
+    return defaults;
   }
 
   /** An argument that is a list stands for its items. */

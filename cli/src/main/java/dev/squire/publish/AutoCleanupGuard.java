@@ -1,7 +1,8 @@
-package dev.squire.engine;
+package dev.squire.publish;
 
 import dev.squire.RefusedException;
 import dev.squire.lance.History;
+import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.pin.ListedPin;
@@ -9,13 +10,34 @@ import dev.squire.pin.Pin;
 import dev.squire.pin.Pins;
 import java.time.Instant;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
- * In a table that has auto-cleanup on, our commit may start it, and the engine cannot be told to
- * skip it. It honours tags alone, and is known to take the files of branches and detached versions.
+ * Lance runs its auto-cleanup once it hears that a commit has landed, if the version's number is a
+ * multiple of the table's interval. It honours tags alone, and is known to take the files of
+ * branches and detached versions. The one commit that an engine must hear of is a compaction's
+ * reservation of ids.
  */
 final class AutoCleanupGuard {
   private AutoCleanupGuard() {}
+
+  /** Whether this reservation would start it, and another need not. */
+  static boolean canBeAvoidedAfter(Manifest reservation) {
+    long interval = interval(reservation).orElse(0);
+    return interval > 1 && reservation.file().number() % interval == 0;
+  }
+
+  static boolean followsEveryCommit(Manifest version) {
+    return interval(version).orElse(2) <= 1;
+  }
+
+  /** 0 for one that is no plain number, since what Lance makes of that is not known. */
+  private static OptionalLong interval(Manifest version) {
+    String text = version.autoCleanup().get("lance.auto_cleanup.interval");
+    return text == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(text.matches("\\d{1,18}") ? Long.parseLong(text) : 0);
+  }
 
   /**
    * @throws RefusedException if the table has anything that Lance's cleanup would not spare
@@ -44,7 +66,7 @@ final class AutoCleanupGuard {
   private static RefusedException endangered(String what) {
     return new RefusedException(
         "AutoCleanupOn",
-        "A commit may start Lance's auto-cleanup, which could remove %s. Remove lance.auto_cleanup.interval from the table's config."
+        "Every commit starts Lance's auto-cleanup, which could remove %s. Remove lance.auto_cleanup.interval from the table's config."
             .formatted(what));
   }
 }

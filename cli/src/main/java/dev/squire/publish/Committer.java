@@ -1,4 +1,6 @@
-package dev.squire.engine;
+package dev.squire.publish;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.squire.Progress;
 import dev.squire.RefusedException;
@@ -6,42 +8,69 @@ import dev.squire.SquireException;
 import dev.squire.commit.Author;
 import dev.squire.commit.Preflight;
 import dev.squire.commit.WorkPins;
+import dev.squire.engine.Engine;
+import dev.squire.engine.Engines;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.pin.KeptHold;
-import dev.squire.store.S3Settings;
-import dev.squire.upkeep.EngineLimits;
 import dev.squire.upkeep.Quarantine;
 import dev.squire.upkeep.Work;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of work on a table's main branch, with the checks that come before the engine sees it.
  */
-public record Committer(
-    Table table, S3Settings settings, Work work, Author author, Progress progress) {
+public final class Committer {
   /** How often work is planned before writers have won. */
   public static final int ATTEMPTS = 3;
 
   /** The table at one moment, with a head on which the work may be done. */
   public record Look(Preflight listed, Manifest head) {}
 
+  private final Table table;
+  private final Engines engines;
+  private final Work work;
+  private final Author author;
+  private final Progress progress;
+  private @Nullable Engine engine;
+
+  public Committer(Table table, Engines engines, Work work, Author author, Progress progress) {
+    this.table = table;
+    this.engines = engines;
+    this.work = work;
+    this.author = author;
+    this.progress = progress;
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public Progress progress() {
+    return progress;
+  }
+
+  /** The first {@link #look} chooses it, for the whole run. */
+  public Engine engine() {
+    return requireNonNull(engine);
+  }
+
   /**
-   * It only reads, and does not load the engine.
+   * It only reads.
    *
    * @throws RefusedException if the work may not be done on the head
    */
   public Look look() {
     Preflight listed = Preflight.of(table);
     Quarantine.check(listed.pins());
-    return new Look(listed, checked(table.read(listed.head(VersionId.MAIN).orElseThrow())));
-  }
-
-  /** For reading only: nothing guards the version. */
-  public Engine open(Manifest version) {
-    return Engine.open(table.uri(), settings, version, work);
+    Manifest head = table.read(listed.head(VersionId.MAIN).orElseThrow());
+    if (engine == null) {
+      engine = engines.choose(head, work);
+    }
+    return new Look(listed, checked(head));
   }
 
   /** Pins the head that has just been looked at. */
@@ -76,8 +105,8 @@ public record Committer(
   }
 
   Manifest checked(Manifest version) {
-    EngineLimits.check(table.uri(), version, work);
-    if (!version.autoCleanup().isEmpty()) {
+    Engines.require(engine(), version, work);
+    if (work == Work.COMPACTION && AutoCleanupGuard.followsEveryCommit(version)) {
       AutoCleanupGuard.check(table);
     }
     return version;
@@ -86,10 +115,10 @@ public record Committer(
   private Session session(KeptHold kept, Manifest head) {
     try {
       ManifestFile pinned = kept.hold().manifest();
-      return new Session(
-          this,
-          kept,
-          pinned.identity().equals(head.file().identity()) ? head : checked(table.read(pinned)));
+      Manifest version =
+          pinned.identity().equals(head.file().identity()) ? head : checked(table.read(pinned));
+      Engines.requireIndexes(engine(), version, work);
+      return new Session(this, kept, version);
     } catch (RuntimeException e) {
       try (kept) {
         throw e;

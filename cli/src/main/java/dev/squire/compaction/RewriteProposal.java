@@ -1,0 +1,85 @@
+package dev.squire.compaction;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.squire.engine.Change;
+import dev.squire.engine.Sampler;
+import dev.squire.engine.Snapshot;
+import dev.squire.lance.FileKind;
+import dev.squire.lance.FileReference;
+import dev.squire.publish.IndexCheck;
+import dev.squire.publish.Proposal;
+import dev.squire.publish.Session;
+import dev.squire.upkeep.RowRange;
+import dev.squire.upkeep.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The commit that puts rewritten fragments in the place of their sources. */
+record RewriteProposal(Session session, List<Rewritten> batch) implements Proposal {
+  @Override
+  public Change change() {
+    return new Change.Rewrite(
+        batch.stream().map(done -> done.result().json()).toList(),
+        session.version().file().number(),
+        Rewritten.mustDefer(session.version()));
+  }
+
+  @Override
+  public boolean isOvertaken(Step step) {
+    return !session.version().fragmentsUntouchedIn(step.before()).containsAll(sources());
+  }
+
+  @Override
+  public Optional<String> checkManifest(Step step) {
+    Set<String> added =
+        step.newFiles().stream()
+            .filter(file -> file.kind() == FileKind.DATA)
+            .map(FileReference::path)
+            .collect(toSet());
+    if (!added.equals(batch.stream().flatMap(done -> done.keys().stream()).collect(toSet()))) {
+      return Optional.of("adds other data files than were written for it");
+    }
+    return step.touchedFragments().equals(sources())
+        ? Optional.empty()
+        : Optional.of("replaces other fragments than were rewritten");
+  }
+
+  @Override
+  public Optional<String> checkRows(Step step, Snapshot candidate) {
+    return session
+        .engine()
+        .sampler()
+        .flatMap(sampler -> compareRows(sampler, step, candidate))
+        .or(() -> IndexCheck.in(session).flatMap(check -> check.check(step, candidate, true)));
+  }
+
+  private Optional<String> compareRows(Sampler sampler, Step step, Snapshot candidate) {
+    Map<String, Long> fragmentOf = step.after().fragmentsByDataFile();
+    List<RowRange> before = new ArrayList<>();
+    List<RowRange> after = new ArrayList<>();
+    for (Rewritten done : batch) {
+      List<Long> targets =
+          done.result().files().stream()
+              .map(file -> fragmentOf.get(file.path()))
+              .distinct()
+              .toList();
+      for (RowRange range :
+          RowRange.sampleOf(done.task(), session.table().environment().random())) {
+        before.add(range);
+        after.add(range.in(targets));
+      }
+    }
+    List<List<String>> expected = sampler.digest(Snapshot.of(step.before()), before);
+    return sampler.digest(candidate, after).equals(expected)
+        ? Optional.empty()
+        : Optional.of("has rows that differ from those that they replace");
+  }
+
+  private Set<Long> sources() {
+    return batch.stream().flatMap(done -> done.task().ids().stream()).collect(toSet());
+  }
+}

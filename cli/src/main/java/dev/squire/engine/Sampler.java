@@ -1,0 +1,19 @@
+package dev.squire.engine;
+
+import dev.squire.upkeep.Answer;
+import dev.squire.upkeep.RowRange;
+import java.util.List;
+
+/** The part of an {@link Engine} that reads rows, for Squire to compare. */
+public interface Sampler {
+  /** For each range, a digest of the values of each of its rows. */
+  List<List<String>> digest(Snapshot version, List<RowRange> ranges);
+
+  /**
+   * Makes queries from the values of some rows, and answers each with the index and without.
+   *
+   * @param thorough whether to ask many, and to search every partition
+   * @return nothing for a kind of index that it cannot query
+   */
+  List<Answer> probe(Snapshot version, String index, List<RowRange> sample, boolean thorough);
+}

@@ -1,0 +1,50 @@
+package dev.squire.indexing;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.squire.engine.Change;
+import dev.squire.engine.Snapshot;
+import dev.squire.lance.Manifest;
+import dev.squire.publish.IndexCheck;
+import dev.squire.publish.Proposal;
+import dev.squire.publish.Session;
+import dev.squire.upkeep.Coverage;
+import dev.squire.upkeep.Step;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** The commit that gives some indexes new segments, built from the pinned version. */
+record IndexProposal(Session session, List<String> names, Change change) implements Proposal {
+  /**
+   * Lance would bring back an index that a writer has dropped, or cover values that have changed.
+   */
+  @Override
+  public boolean isOvertaken(Step step) {
+    return !segments(session.version()).equals(segments(step.before()))
+        || step.newSegments().stream()
+            .filter(segment -> names.contains(segment.name()))
+            .anyMatch(segment -> Coverage.isStale(segment, session.version(), step.after()));
+  }
+
+  @Override
+  public Optional<String> checkManifest(Step step) {
+    return step.touchedFragments().isEmpty() && step.newFragments().isEmpty()
+        ? Optional.empty()
+        : Optional.of("changes fragments");
+  }
+
+  @Override
+  public Optional<String> checkRows(Step step, Snapshot candidate) {
+    boolean rebuilds = change instanceof Change.Rebuild;
+    return IndexCheck.in(session).flatMap(check -> check.check(step, candidate, !rebuilds));
+  }
+
+  private Set<UUID> segments(Manifest version) {
+    return version.indexes().stream()
+        .filter(segment -> names.contains(segment.name()))
+        .map(Manifest.Index::id)
+        .collect(toSet());
+  }
+}

@@ -1,0 +1,174 @@
+package dev.squire.publish;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.squire.RefusedException;
+import dev.squire.SquireException;
+import dev.squire.commit.Candidate;
+import dev.squire.commit.Staging;
+import dev.squire.engine.Engine;
+import dev.squire.engine.Snapshot;
+import dev.squire.lance.FileReference;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.Table;
+import dev.squire.store.StoredObject;
+import dev.squire.time.Stopwatch;
+import dev.squire.time.Time;
+import dev.squire.upkeep.Aspect;
+import dev.squire.upkeep.Step;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one proposal through the engine's candidates to a version. */
+final class Publisher {
+  /** Lance gives up at 20, and may then delete a compaction's new files. */
+  private static final int MOST_LOSSES = 18;
+
+  private static final Duration WAIT_FOR_WRITER = Duration.ofSeconds(1);
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  private final Session session;
+  private final Table table;
+  private final Engine engine;
+  private final Staging staging;
+  private final Proposal proposal;
+  private Step.@Nullable Effect checked;
+  private int losses;
+
+  Publisher(Session session, Staging staging, Proposal proposal) {
+    this.session = session;
+    this.table = session.table();
+    this.engine = session.engine();
+    this.staging = staging;
+    this.proposal = proposal;
+  }
+
+  /**
+   * The engine never hears that its last commit has landed, so Lance's auto-cleanup cannot follow.
+   *
+   * @return empty if the engine sees nothing to do
+   */
+  Optional<Step> publish(Manifest base) {
+    Optional<Engine.Staged> staged = engine.stage(Snapshot.of(base), proposal.change());
+    while (staged.isPresent()) {
+      Candidate candidate = staging.read(staged.get().key(), staged.get().size());
+      Step step = new Step(session.admitted(candidate.number() - 1), candidate.manifest());
+      boolean reserves = candidate.operation().equals("ReserveFragments");
+      if (!(reserves ? publishReservation(candidate, step) : publishChange(candidate, step))) {
+        if (++losses == MOST_LOSSES) {
+          throw Engine.conflict();
+        }
+        staged = engine.resume(false);
+      } else if (!reserves) {
+        return Optional.of(step);
+      } else if (AutoCleanupGuard.canBeAvoidedAfter(step.after())) {
+        engine.close();
+        losses = 0;
+        staged = engine.stage(Snapshot.of(base), proposal.change());
+      } else {
+        losses = 0;
+        staged = engine.resume(true);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean publishReservation(Candidate candidate, Step step) {
+    requireKept(step, Set.of());
+    if (!step.touchedFragments().isEmpty() || !step.effect().newFiles().isEmpty()) {
+      throw rejected("changes files, and should only reserve ids");
+    }
+    return session.publish(candidate);
+  }
+
+  private boolean publishChange(Candidate candidate, Step step) {
+    if (proposal.isOvertaken(step)) {
+      throw Engine.conflict();
+    }
+    requireKept(step, proposal.purpose());
+    require(proposal.checkManifest(step));
+    if (!step.effect().equals(checked)) {
+      if (losses == 0 && session.hasMetWriters() && writerTakes(candidate)) {
+        return false;
+      }
+      session.progress().report("checking the candidate", 0, 0);
+      require(checkRows(step, new Snapshot(candidate.number(), staging.copyToOpen(candidate))));
+      requireFiles(step);
+      session.verifyPin();
+      checked = step.effect();
+    }
+    return session.publish(candidate);
+  }
+
+  private Optional<String> checkRows(Step step, Snapshot candidate) {
+    try {
+      return proposal.checkRows(step, candidate);
+    } catch (SquireException e) {
+      throw e instanceof RefusedException || !e.reason().equals(Engine.FAILED)
+          ? e
+          : new SquireException(
+              e.reason(),
+              "The candidate could not be checked, so it was not published. " + e.getMessage(),
+              e);
+    }
+  }
+
+  /**
+   * Lance paces its retries by how long its first attempt took. One that a busy writer is going to
+   * beat anyway must not include the check.
+   */
+  private boolean writerTakes(Candidate candidate) {
+    Time time = table.environment().time();
+    Stopwatch waiting = new Stopwatch(time);
+    while (!candidate.isTaken()) {
+      if (waiting.hasReached(WAIT_FOR_WRITER)) {
+        return false;
+      }
+      time.sleep(POLL);
+    }
+    return true;
+  }
+
+  private void requireKept(Step step, Set<Aspect> purpose) {
+    Set<Aspect> changed = Aspect.changed(step.before(), step.after());
+    changed.removeAll(purpose);
+    if (!changed.isEmpty()) {
+      throw rejected("changes " + changed.stream().map(Aspect::toString).collect(joining(", ")));
+    }
+    step.novelty().ifPresent(session::requireSharedByWriters);
+  }
+
+  /** To a cleanup they are orphans until now, and Lance does not look. */
+  private void requireFiles(Step step) {
+    table
+        .environment()
+        .fetchEach(
+            step.newFiles().stream().filter(file -> !file.name().endsWith("/")).toList(),
+            file -> table.store().stat(file.path()),
+            Publisher::requireFile);
+  }
+
+  private static void requireFile(FileReference file, Optional<StoredObject> found) {
+    if (found.isEmpty() || (file.size() != 0 && file.size() != found.get().size())) {
+      throw new RefusedException(
+          "ResultInvalid",
+          "The new file %s is missing or has another size, so it was not committed. A cleanup's orphanAge must be longer than a run."
+              .formatted(file.path()));
+    }
+  }
+
+  private void require(Optional<String> problem) {
+    if (problem.isPresent()) {
+      throw rejected(problem.get());
+    }
+  }
+
+  private RefusedException rejected(String problem) {
+    return new RefusedException(
+        "CandidateRejected",
+        "The commit that %s proposed was not published, because it %s. Readers see no change. Try the pylance of the table's writers, or a newer one."
+            .formatted(engine.version(), problem));
+  }
+}

@@ -1,0 +1,89 @@
+"""The calls of Engine.java and Sampler.java, which describe them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import lance
+
+from . import compaction, indexes, probes, rows
+from .gate import Gate, Json
+
+# Lance's own limits are several GiB, more than a worker has.
+CACHE_BYTES = 64 << 20
+
+
+class Adapter:
+    def __init__(self, uri: str, options: dict[str, str], root: str) -> None:
+        self._uri = uri
+        self._options = options
+        self._root = root
+        self._opened: dict[str, lance.LanceDataset] = {}
+        self._gate = Gate(str)
+
+    def describe(self, version: Json) -> Json:
+        return {name: index.statistics for name, index in indexes.of(self._at(version)).items()}
+
+    def count(self, version: Json, predicate: str) -> int:
+        scanner = self._at(version).scanner(
+            columns=[], with_row_id=True, filter=predicate, use_scalar_index=False
+        )
+        return int(scanner.count_rows())
+
+    def rewrite(self, version: Json, task: Json) -> Json:
+        return compaction.execute(self._at(version), **task)
+
+    def stage(self, version: Json, kind: str, change: Json) -> Json | None:
+        commits: dict[str, Callable[..., object]] = {
+            "Rewrite": compaction.commit,
+            "Optimize": indexes.optimize,
+            "Rebuild": indexes.rebuild,
+            "Delete": delete,
+        }
+        self._gate = self._gate_for(version)
+        table = self._open(version["number"], self._gate)
+        return self._gate.stage(partial(commits[kind], table, **change))
+
+    def resume(self, published: bool) -> Json | None:
+        return self._gate.resume(published)
+
+    def digest(self, version: Json, ranges: list[Json]) -> list[list[str]]:
+        return [rows.digests(self._at(version), rows.Range(**each)) for each in ranges]
+
+    def probe(self, version: Json, index: str, ranges: list[Json], thorough: bool) -> list[Json]:
+        table = self._at(version)
+        sample = [rows.Range(**each) for each in ranges]
+        return list(probes.run(table, indexes.of(table)[index], sample, thorough))
+
+    def _at(self, version: Json) -> lance.LanceDataset:
+        path = version["path"]
+        if path not in self._opened:
+            self._opened = {path: self._open(version["number"], self._gate_for(version))}
+        return self._opened[path]
+
+    def _open(self, number: int, gate: Any) -> lance.LanceDataset:
+        return lance.LanceDataset(
+            self._uri,
+            version=number,
+            storage_options=self._options,
+            index_cache_size_bytes=CACHE_BYTES,
+            metadata_cache_size_bytes=CACHE_BYTES,
+            namespace_client=gate,
+            table_id=["table"],
+            namespace_client_managed_versioning=True,
+        )
+
+    def _gate_for(self, version: Json) -> Gate:
+        counts_down = not version["path"].endswith(f"/{version['number']}.manifest")
+
+        def manifest_path(number: int) -> str:
+            if number == version["number"]:
+                return str(version["path"])
+            return f"{self._root}_versions/{2**64 - 1 - number if counts_down else number}.manifest"
+
+        return Gate(manifest_path)
+
+
+def delete(table: lance.LanceDataset, predicate: str) -> None:
+    # A retry would apply the predicate to rows that Squire has not counted.
+    table.delete(predicate, conflict_retries=0)
