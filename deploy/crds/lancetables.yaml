@@ -80,7 +80,7 @@ spec:
               acceptUnclassified:
                 description: Parts of the table format that Squire does not know,
                   and that you have checked name no files and keep no versions, such
-                  as Manifest.25 or flag.16. A refused run names them.
+                  as Manifest.99 or flag.40. A refused run names them.
                 items:
                   pattern: ^[A-Za-z][A-Za-z0-9_.]*\.[0-9]+$
                   type: string

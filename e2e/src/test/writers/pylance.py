@@ -2,12 +2,17 @@
 
 import json
 import sys
+import zlib
 from datetime import timedelta
+from pathlib import Path
 
 import lance
+import lance.file
 import pyarrow as pa
 
 DIMENSIONS = 8
+IS_OLDEST = lance.__version__.startswith("0.")
+SIDECAR_BYTES = 70_000
 OPTIONS = json.loads(sys.argv[1])
 SCHEMA = pa.schema(
     [
@@ -26,7 +31,11 @@ def vector(row):
 
 def rows(request):
     ids = range(request["from"], request["from"] + request["count"])
-    return pa.table([list(ids), [f"label{i % 7}" for i in ids], [vector(i) for i in ids]], SCHEMA)
+    made = pa.table([list(ids), [f"label{i % 7}" for i in ids], [vector(i) for i in ids]], SCHEMA)
+    if request.get("blobs"):
+        blobs = lance.blob_array([bytes([i % 256]) * SIDECAR_BYTES for i in ids])
+        made = made.append_column(lance.blob_field("blob"), blobs)
+    return made
 
 
 def options(request):
@@ -38,10 +47,12 @@ def open_table(request):
     if handle in handles:
         return handles[handle]
     table = lance.dataset(request["uri"], storage_options=options(request))
-    if request.get("branch", "main") != "main":
-        table = table.checkout_branch(request["branch"])
+    branch = request.get("branch", "main")
+    if branch != "main":
+        table = (
+            table.checkout_branch(branch) if IS_OLDEST else table.checkout_version((branch, None))
+        )
     if "version" in request:
-        branch = request["branch"]
         version = request["version"]
         table = table.checkout_version(version if branch == "main" else (branch, version))
     if handle:
@@ -77,7 +88,65 @@ def query(table, _):
 
 
 def read(table, _):
-    return sorted(f"{r['id']} {r['label']}" for r in table.to_table(["id", "label"]).to_pylist())
+    lines = [f"{r['id']} {r['label']}" for r in table.to_table(["id", "label"]).to_pylist()]
+    if "blob" in table.schema.names:
+        blobs = table.take_blobs("blob", indices=list(range(len(lines))))
+        lines = [
+            f"{line} {zlib.crc32(blob.read())}" for line, blob in zip(lines, blobs, strict=True)
+        ]
+    return sorted(lines)
+
+
+def tag(table, request):
+    branch = None if request["branch"] == "main" else request["branch"]
+    if IS_OLDEST:
+        table.tags.create(request["name"], table.version, branch)
+    else:
+        table.tags.create(request["name"], (branch, table.version))
+
+
+def compact(table, request):
+    table.optimize.compact_files(**({"defer_index_remap": True} if "deferRemap" in request else {}))
+
+
+def commit(table, request, operation):
+    lance.LanceDataset.commit(
+        request["uri"], operation, read_version=table.version, storage_options=options(request)
+    )
+
+
+def restate_deletions(table, request):
+    """Gives the first fragment's deletions another path on disk, or another count."""
+    fragment = table.get_fragments()[0].metadata
+    old = fragment.deletion_file
+    path = request.get("path")
+    if path:
+        target = Path(table.uri, path)
+        target.parent.mkdir(exist_ok=True)
+        target.write_bytes(Path(table.uri, old.path(fragment.id)).read_bytes())
+    count = request.get("count", old.num_deleted_rows)
+    fragment.deletion_file = lance.fragment.DeletionFile(
+        old.read_version, old.id, old.file_type, count, inline=old.inline, path=path
+    )
+    commit(table, request, lance.LanceOperation.Delete([fragment], [], "false"))
+
+
+def annotate(table, request):
+    fragments = [fragment.metadata for fragment in table.get_fragments()]
+    fragments[0].metadata = {"note": "x"}
+    commit(table, request, lance.LanceOperation.Overwrite(table.schema, fragments))
+
+
+def overlay(table, request):
+    """Lays a new label over the first row. Only on disk."""
+    with lance.file.LanceFileWriter(
+        f"{table.uri}/data/overlay.lance", version=table.data_storage_version
+    ) as writer:
+        writer.write_batch(pa.table({"label": ["overlaid"]}))
+    operations = lance.LanceOperation
+    laid = operations.DataOverlayFile(lance.fragment.DataFile.create(table, "overlay.lance"), [0])
+    group = operations.DataOverlayGroup(table.get_fragments()[0].fragment_id, [laid])
+    commit(table, request, operations.DataOverlay([group]))
 
 
 def commit_detached(table, request):
@@ -122,12 +191,10 @@ ON_TABLE = {
     "delete": lambda t, r: t.delete(r["where"]),
     "update": lambda t, r: t.update({"label": "'updated'"}, r["where"]),
     "index": index,
-    "compact": lambda t, r: t.optimize.compact_files(),
+    "compact": compact,
     "cleanup": lambda t, r: t.cleanup_old_versions(timedelta(0)),
     "restore": lambda t, r: t.restore(),
-    "tag": lambda t, r: t.tags.create(
-        r["name"], t.version, None if r["branch"] == "main" else r["branch"]
-    ),
+    "tag": tag,
     "branch": lambda t, r: t.create_branch(
         r["name"], t.version if r["branch"] == "main" else (r["branch"], t.version), options(r)
     ),
@@ -137,6 +204,16 @@ ON_TABLE = {
     "read": read,
     "query": query,
     "startScan": start_scan,
+    # Not in the oldest.
+    "metadata": lambda t, r: t.update_metadata(r["metadata"]),
+    "manageBlobs": lambda t, r: t.update_schema_metadata({"lance.blob.managed": "true"}),
+    "inlineDeletions": lambda t, r: t.optimize.inline_deletions(),
+    "restateDeletions": restate_deletions,
+    "annotate": annotate,
+    "overlay": overlay,
+    "clone": lambda t, r: t.shallow_clone(r["target"], t.version, options(r)).version,
+    "validate": lambda t, r: t.validate(),
+    "operation": lambda t, r: type(t.read_transaction(t.version).operation).__name__,
 }
 WITHOUT_TABLE = {"create": create, "finishScan": finish_scan}
 

@@ -15,7 +15,7 @@ final class AcceptOption {
       paramLabel = "NAME",
       split = ",",
       description =
-          "Take this unknown field or flag, such as Manifest.25 or flag.16, to name no files and keep no versions.")
+          "Take this unknown field or flag, such as Manifest.99 or flag.40, to name no files and keep no versions.")
   List<String> accepted = new ArrayList<>();
 
   Set<String> names() {

@@ -46,6 +46,10 @@ final class InspectCommand extends ReportingCommand {
     List<String> advice = new ArrayList<>();
     Quarantine.find(new Pins(table).list()).map(Quarantine::message).ifPresent(advice::add);
     advice.addAll(inspection.advice(now));
+    if (head.hasManagedBlobs()) {
+      advice.add(
+          "The table has managed blobs, so Squire's cleanup deletes no blob. Lance's cleanup frees those that no row needs.");
+    }
     advice.addAll(refusals(table, head));
     JsonObject json = json(head, inspection, now);
     json.add("advice", Json.value(advice));

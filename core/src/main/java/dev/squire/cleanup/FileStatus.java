@@ -23,6 +23,8 @@ public record FileStatus(TableFile file, State state, List<Reason> reasons) {
     GARBAGE,
     /** No manifest names it, but it may be a write in flight. */
     TOO_YOUNG,
+    /** Rows or an index may need it, which Squire cannot tell. It is never deleted. */
+    UNTRACKED,
     /** It belongs to no version: tags, the MemWAL, Squire's own objects. */
     METADATA,
     /** Its name fits no pattern, or it is part of another table. It is never deleted. */

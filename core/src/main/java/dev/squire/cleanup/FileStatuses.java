@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.squire.cleanup.FileStatus.State;
+import dev.squire.lance.Layout;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Reason;
@@ -82,11 +83,13 @@ final class FileStatuses {
               usage.users(index, manifests).flatMap(user -> reasonsFor(user).stream()));
         }
       }
-      return status(file, garbage.contains(file) ? State.GARBAGE : State.TOO_YOUNG, Stream.of());
+      State spared = Layout.hasFreeName(file) ? State.UNKNOWN : State.TOO_YOUNG;
+      return status(file, garbage.contains(file) ? State.GARBAGE : spared, Stream.of());
     }
     State state =
         switch (file.kind()) {
           case MANIFEST -> State.TOO_YOUNG; // Committed while the table was being listed.
+          case MANAGED_BLOB, ROW_MAP -> State.UNTRACKED;
           case UNKNOWN -> State.UNKNOWN;
           default -> State.METADATA;
         };

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.squire.Progress;
 import dev.squire.RefusedException;
+import dev.squire.lance.FileKind;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
 import dev.squire.lance.ManifestFile;
@@ -110,7 +111,7 @@ final class FileSweeper {
         history.manifests().stream().filter(file -> !accounted.contains(file)).toList();
     Set<String> needed = read(unread);
     if (!needed.isEmpty()) {
-      record.drop(record.pending(garbage -> needed.contains(garbage.file().unit())));
+      record.drop(record.pending(garbage -> isAmong(needed, garbage.file())));
     }
 
     boolean sawAll = Continuity.holdsSince(heads, history) && accounted.containsAll(unread);
@@ -119,6 +120,11 @@ final class FileSweeper {
     }
     heads = Continuity.heads(history);
     return sawAll;
+  }
+
+  private static boolean isAmong(Set<String> units, TableFile file) {
+    return units.contains(file.unit())
+        || (file.kind() == FileKind.BLOB && units.contains(FileReference.EVERY_SIDECAR.unit()));
   }
 
   /** Returns the units that they need, and accounts for those that are still there. */

@@ -6,6 +6,7 @@ import dev.squire.RefusedException;
 import dev.squire.lance.Branch;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.History;
+import dev.squire.lance.Layout;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Claim;
@@ -135,7 +136,7 @@ final class Planner {
       boolean goes =
           recorded.isPresent()
               || usage.wasCommitted(index, file.root(), going)
-              || !youngUnits.get(usage.unit(index))
+              || (!youngUnits.get(usage.unit(index)) && !Layout.hasFreeName(file))
               || isOvertakenTransaction(file);
       (goes ? garbage : tooYoung).set(index);
     }

@@ -3,6 +3,7 @@ package dev.squire.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import dev.squire.RefusedException;
+import dev.squire.lance.FileKind;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
@@ -11,6 +12,7 @@ import dev.squire.lance.TableFile;
 import dev.squire.lance.VersionId;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,8 @@ final class Usage {
 
   private final Spans spans = new Spans();
   private final Ints unitOfFile = new Ints();
+  private final BitSet sidecars = new BitSet();
+  private final int everySidecar = spans.unit(Fingerprint.of(FileReference.EVERY_SIDECAR.unit()));
 
   /** Null for a remembered manifest that is gone. */
   private final List<@Nullable ManifestFile> slots = new ArrayList<>();
@@ -65,6 +70,7 @@ final class Usage {
       TableFile file = files.get(index);
       if (file.kind().isCollectable()) {
         unitOfFile.set(index, spans.unit(Fingerprint.of(file.unit())));
+        sidecars.set(index, file.kind() == FileKind.BLOB);
       }
     }
   }
@@ -72,7 +78,7 @@ final class Usage {
   void add(Manifest manifest) {
     ManifestScan.Listener listener = listener();
     listener.read(manifest.file(), manifest.commitTime());
-    listener.needed(manifest.files(), 0, 0);
+    listener.needed(manifest.filesToKeep(), 0, 0);
   }
 
   /** Adds what one scan finds. */
@@ -179,7 +185,8 @@ final class Usage {
 
   /** Whether one of these manifests needs a file of this name, in whichever root or base. */
   boolean isNeeded(int file, Group by) {
-    return spans.any(unit(file), span -> by.meets(span.first(), span.last()));
+    Predicate<Spans.Span> met = span -> by.meets(span.first(), span.last());
+    return spans.any(unit(file), met) || (sidecars.get(file) && spans.any(everySidecar, met));
   }
 
   /** Whether one of these manifests names this very file, which is thus no write in flight. */
@@ -204,7 +211,8 @@ final class Usage {
 
   /** Those of these manifests that need a file of this name. */
   Stream<ManifestFile> users(int file, Group among) {
-    return spans.of(unit(file)).stream()
+    List<Spans.Span> wholesale = sidecars.get(file) ? spans.of(everySidecar) : List.of();
+    return Stream.concat(spans.of(unit(file)).stream(), wholesale.stream())
         .flatMapToInt(span -> IntStream.rangeClosed(span.first(), span.last()))
         .filter(slot -> among.meets(slot, slot))
         .mapToObj(slot -> requireNonNull(slots.get(slot)));

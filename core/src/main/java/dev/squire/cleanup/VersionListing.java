@@ -1,6 +1,7 @@
 package dev.squire.cleanup;
 
 import dev.squire.Progress;
+import dev.squire.lance.FileKind;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.History;
 import dev.squire.lance.Layout;
@@ -118,7 +119,7 @@ public final class VersionListing {
       heads.add(manifest);
     }
     Optional<ManifestFile> user = Optional.of(file);
-    for (FileReference reference : manifest.files()) {
+    for (FileReference reference : manifest.filesToKeep()) {
       for (String unit : reference.unitsToKeep()) {
         soleUsers.merge(unit, user, (a, b) -> a.equals(b) ? a : Optional.empty());
       }
@@ -127,8 +128,9 @@ public final class VersionListing {
 
   private Map<ManifestFile, Long> exclusiveBytes(List<TableFile> files) {
     Map<ManifestFile, Long> bytes = new HashMap<>();
+    boolean sidecarsStay = soleUsers.containsKey(FileReference.EVERY_SIDECAR.unit());
     for (TableFile file : files) {
-      if (file.kind().isCollectable()) {
+      if (file.kind().isCollectable() && !(sidecarsStay && file.kind() == FileKind.BLOB)) {
         soleUsers
             .getOrDefault(file.unit(), Optional.empty())
             .ifPresent(user -> bytes.merge(user, file.object().size(), Long::sum));

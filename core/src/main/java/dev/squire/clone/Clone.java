@@ -115,12 +115,7 @@ public final class Clone {
   }
 
   private Plan plan(Manifest version, List<Lenders.Keeper> others, Lenders lenders) {
-    if (version.requireUnderstood(Set.of()).hasMemWal() || version.hasUnlistedFiles()) {
-      throw new RefusedException(
-          "UnsupportedFeature",
-          "Nothing was cloned: %s has files that no manifest lists, in a MemWAL, _fri/ or _blobs/. Copy the table's whole directory instead."
-              .formatted(version.file().id()));
-    }
+    Untracked.requireClonable(source.uri(), version.requireUnderstood(Set.of()), deep);
     List<CloneFiles.Item> files = CloneFiles.of(source, version, lenders::base);
     // The clone has no history to promote from, and no mark until somebody promotes it.
     Optional<Backlog> backlog =

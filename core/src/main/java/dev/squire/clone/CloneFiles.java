@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -24,9 +25,10 @@ final class CloneFiles {
    */
   record Item(ObjectStore store, StoredObject object, String key) {}
 
-  private record Listing(ObjectStore store, FileLocator locator) {
+  private record Listing(ObjectStore store, List<StoredObject> objects, FileLocator locator) {
     static Listing of(ObjectStore store) {
-      return new Listing(store, new FileLocator(store.uri(), store.list("")));
+      List<StoredObject> objects = store.list("");
+      return new Listing(store, objects, new FileLocator(store.uri(), objects));
     }
   }
 
@@ -51,7 +53,21 @@ final class CloneFiles {
     version.files().stream()
         .filter(file -> file.kind() != FileKind.TRANSACTION)
         .forEach(files::add);
+    files.addAll(Untracked.kindsIn(version));
     return List.copyOf(files.items.values());
+  }
+
+  /** A row may name a blob by any path, so for those the directory and the ending are enough. */
+  private void addAll(Set<FileKind> kinds) {
+    for (FileKind kind : kinds) {
+      for (StoredObject object : own.objects()) {
+        String key = object.key();
+        if (key.startsWith(kind.directory())
+            && (kind == FileKind.ROW_MAP || key.endsWith(".blob"))) {
+          items.putIfAbsent(key, new Item(own.store(), object, key));
+        }
+      }
+    }
   }
 
   private void add(FileReference file) {

@@ -3,6 +3,7 @@ package dev.squire.commit;
 import static dev.squire.lance.internal.Wire.Manifest.BRANCH_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.CONFIG_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.MAX_ALLOCATED_FIELD_ID_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.MAX_CLUSTERING_ID_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.MAX_FRAGMENT_ID_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.NEXT_ROW_ID_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.TABLE_METADATA_FIELD_NUMBER;
@@ -40,9 +41,15 @@ import java.util.stream.LongStream;
  * not at all. It also carries along the overlays and indexes of a Lance newer than the engine.
  */
 public final class Draft {
-  /** Once set in a table, these stay set. */
-  private static final long STICKY_FLAGS =
-      FeatureFlags.MIXED_FILE_VERSIONS | FeatureFlags.FRAGMENT_REUSE_INDEX;
+  /** Once set in a table, these stay set for its readers and its writers. */
+  private static final long STICKY_FOR_ALL =
+      FeatureFlags.MIXED_FILE_VERSIONS
+          | FeatureFlags.FRAGMENT_REUSE_INDEX
+          | FeatureFlags.MANAGED_BLOBS
+          | FeatureFlags.ZONE_WRITE_SEEDS;
+
+  private static final long STICKY_FOR_WRITERS =
+      STICKY_FOR_ALL | FeatureFlags.NON_REUSABLE_FIELD_IDS | FeatureFlags.DELETION_FILE_PATHS;
 
   private final ManifestCopy copy;
   private final RawMessage operation;
@@ -85,15 +92,26 @@ public final class Draft {
   public static Draft restoring(
       Table table, Manifest head, Manifest earlier, Map<String, String> metadata) {
     ManifestCopy copy = ManifestCopy.of(table, earlier);
-    RawMessage latest = ManifestCopy.of(table, head).manifest;
+    ManifestCopy newest = ManifestCopy.of(table, head);
+    RawMessage latest = newest.manifest;
     // Ids that the undone versions handed out must not be handed out again.
     raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, latest.number(MAX_FRAGMENT_ID_FIELD_NUMBER).stream());
     raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, fragmentIds(head));
     raise(copy, MAX_FRAGMENT_ID_FIELD_NUMBER, fragmentIds(earlier));
-    for (int counter : List.of(NEXT_ROW_ID_FIELD_NUMBER, MAX_ALLOCATED_FIELD_ID_FIELD_NUMBER)) {
+    for (int counter :
+        List.of(
+            NEXT_ROW_ID_FIELD_NUMBER,
+            MAX_ALLOCATED_FIELD_ID_FIELD_NUMBER,
+            MAX_CLUSTERING_ID_FIELD_NUMBER)) {
       raise(copy, counter, latest.number(counter).stream());
     }
-    copy.setFlagForAll(head.featureFlags() & STICKY_FLAGS, true);
+    long kept = head.featureFlags() & STICKY_FOR_WRITERS;
+    if (latest.number(MAX_CLUSTERING_ID_FIELD_NUMBER).orElse(0) != 0) {
+      kept |= FeatureFlags.OBJECT_METADATA; // It shuts out the writers that would drop the counter.
+    }
+    copy.setFlagForWriters(kept, true);
+    copy.setFlagForAll(kept & STICKY_FOR_ALL, true);
+    copy.nameLaterWriter(newest);
     copy.setMap(TABLE_METADATA_FIELD_NUMBER, metadata);
     return after(table, head, copy, Operations.restore(earlier.file().number()));
   }

@@ -5,6 +5,7 @@ import static dev.squire.lance.internal.Wire.Manifest.OLD_TRANSACTION_SECTION_FI
 import static dev.squire.lance.internal.Wire.Manifest.READER_FEATURE_FLAGS_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.TRANSACTION_SECTION_FIELD_NUMBER;
 import static dev.squire.lance.internal.Wire.Manifest.WRITER_FEATURE_FLAGS_FIELD_NUMBER;
+import static dev.squire.lance.internal.Wire.Manifest.WRITER_VERSION_FIELD_NUMBER;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.protobuf.ByteString;
@@ -13,16 +14,26 @@ import dev.squire.RefusedException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
+import dev.squire.lance.internal.Wire;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** A manifest file taken apart, to be edited and put together again. What is not edited stays. */
 final class ManifestCopy {
   private static final int FOOTER_BYTES = 16;
+  private static final Pattern RELEASE = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})\\.(\\d{1,9}).*");
+
+  /** Lance repairs the row counts and index bitmaps of a manifest whose writer is older. */
+  private static final int[] FIRST_TRUSTED_RELEASE = {0, 8, 15};
+
+  private static final int[] FIRST_RELEASE_WITH_NEW_SECTION = {14, 0, 0};
 
   final RawMessage manifest;
   final RawMessage indexes;
@@ -89,16 +100,45 @@ final class ManifestCopy {
     manifest.set(field, on ? flags | flag : flags & ~flag);
   }
 
-  /** The file, with the transaction inline where every Lance that reads one there looks for it. */
+  /** An engine is chosen by the head's writer, so going back must not make that look older. */
+  void nameLaterWriter(ManifestCopy other) {
+    if (isFrom(FIRST_TRUSTED_RELEASE) && !isFrom(other.release())) {
+      manifest.set(WRITER_VERSION_FIELD_NUMBER, other.manifest.all(WRITER_VERSION_FIELD_NUMBER));
+    }
+  }
+
+  /** Whether its writer is this release or a later one. */
+  private boolean isFrom(int[] release) {
+    return Arrays.compare(release(), release) >= 0;
+  }
+
+  /** Empty, and so before any other, if the manifest does not say. */
+  private int[] release() {
+    return manifest.all(WRITER_VERSION_FIELD_NUMBER).stream()
+        .flatMap(
+            writer -> new RawMessage(writer).all(Wire.WriterVersion.VERSION_FIELD_NUMBER).stream())
+        .map(version -> RELEASE.matcher(version.toStringUtf8()))
+        .filter(Matcher::matches)
+        .flatMapToInt(parts -> IntStream.of(1, 2, 3).map(i -> Integer.parseInt(parts.group(i))))
+        .toArray();
+  }
+
+  /** The file, with the transaction inline where the manifest's writer puts it. */
   byte[] assemble(ByteString transaction) {
+    // A writer leaves out both fields if its transaction is large.
+    int transactionField =
+        manifest.number(TRANSACTION_SECTION_FIELD_NUMBER).isPresent()
+                || isFrom(FIRST_RELEASE_WITH_NEW_SECTION)
+            ? TRANSACTION_SECTION_FIELD_NUMBER
+            : OLD_TRANSACTION_SECTION_FIELD_NUMBER;
     ByteString file = preamble;
     ByteString indexSection = indexes.bytes();
-    manifest.clear(INDEX_SECTION_FIELD_NUMBER).clear(TRANSACTION_SECTION_FIELD_NUMBER);
+    manifest.clear(INDEX_SECTION_FIELD_NUMBER).clear(OLD_TRANSACTION_SECTION_FIELD_NUMBER);
     if (!indexSection.isEmpty()) {
       manifest.set(INDEX_SECTION_FIELD_NUMBER, file.size());
       file = withSection(file, indexSection);
     }
-    manifest.set(OLD_TRANSACTION_SECTION_FIELD_NUMBER, file.size());
+    manifest.set(transactionField, file.size());
     file = withSection(file, transaction);
     ByteBuffer offset =
         ByteBuffer.allocate(Long.BYTES).order(LITTLE_ENDIAN).putLong(0, file.size());

@@ -9,6 +9,7 @@ import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.metadata.Backlog;
 import dev.squire.metadata.Backlogs;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,11 +26,13 @@ public final class Cursors {
   private static final Pattern VERSION = Pattern.compile("\\d{1,18}");
 
   /** What a version offers a consumer. Commits of config and metadata leave it as it is. */
-  private record Content(Schema schema, List<FileReference> files) {
+  private record Content(
+      Schema schema, List<FileReference> files, Map<Long, ByteBuffer> inlineDeletions) {
     static Content of(Manifest version) {
       return new Content(
           version.schema(),
-          version.files().stream().filter(file -> file.kind() != FileKind.TRANSACTION).toList());
+          version.files().stream().filter(file -> file.kind() != FileKind.TRANSACTION).toList(),
+          version.inlineDeletions());
     }
   }
 

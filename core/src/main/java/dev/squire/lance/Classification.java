@@ -14,12 +14,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds the fields and flags of a manifest that have not been shown to be safe. */
 final class Classification {
-  /** Bits 0 to 21 but 12, 14 and 20: they add no files, or files that the enumeration finds. */
-  private static final long UNDERSTOOD_FLAGS = 0b10_1111_1010_1111_1111_1111;
+  /** Bits 0 to 21 but 12 and 20: they add no files, or files that the enumeration keeps. */
+  private static final long UNDERSTOOD_FLAGS = 0b10_1111_1110_1111_1111_1111;
 
-  /** A fragment tree hides the fragments, and a managed blob outlives its data file. */
-  private static final long UNSUPPORTED_FLAGS =
-      FeatureFlags.FRAGMENT_TREE | FeatureFlags.MANAGED_BLOBS;
+  /** A fragment tree hides the fragments. */
+  private static final long UNSUPPORTED_FLAGS = FeatureFlags.FRAGMENT_TREE;
 
   /** Most fields are plain values, and the walk over a large manifest should not pay for them. */
   private static final Map<Descriptor, List<FieldDescriptor>> WORTH_A_LOOK =

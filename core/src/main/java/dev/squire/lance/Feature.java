@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 /**
  * A protobuf field or a feature flag whose effect on files Squire cannot vouch for.
  *
- * @param name such as {@code Manifest.25} or {@code flag.16}
+ * @param name such as {@code Manifest.99} or {@code flag.40}
  * @param acceptable false if it is known to hide files, so that no setting may wave it through
  */
 public record Feature(String name, boolean acceptable) {
@@ -17,7 +17,7 @@ public record Feature(String name, boolean acceptable) {
   public static String checkName(String name) {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
-          "'%s' names no field or flag. Write it as the refusal did, such as Manifest.25 or flag.16."
+          "'%s' names no field or flag. Write it as the refusal did, such as Manifest.99 or flag.40."
               .formatted(name));
     }
     return name;

@@ -20,7 +20,11 @@ public enum FileKind {
   REF(""),
   MEM_WAL(""),
   SQUIRE(""),
-  UNKNOWN("");
+  UNKNOWN(""),
+  /** A blob under {@code _blobs/}, which only rows name. */
+  MANAGED_BLOB("_blobs/"),
+  /** Says where a rewrite has put each row, for the indexes that were built before it. */
+  ROW_MAP("_fri/");
 
   private final String directory;
 
@@ -39,7 +43,7 @@ public enum FileKind {
   public boolean isCollectable() {
     return switch (this) {
       case TRANSACTION, DATA, BLOB, DELETION, INDEX, TEMPORARY -> true;
-      case MANIFEST, VERSION_HINT, REF, MEM_WAL, SQUIRE, UNKNOWN -> false;
+      case MANIFEST, VERSION_HINT, REF, MEM_WAL, SQUIRE, UNKNOWN, MANAGED_BLOB, ROW_MAP -> false;
     };
   }
 

@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record FileReference(FileKind kind, String name, @Nullable Base base, long size) {
   /**
+   * Stands for all sidecars of the table. A row with a managed blob can point at that of any data
+   * file, even one that is long gone, and only the row says so.
+   */
+  public static final FileReference EVERY_SIDECAR = new FileReference(FileKind.BLOB, "*/", null, 0);
+
+  /**
    * Another directory that a table reads from.
    *
    * @param location as its creator spelled it, so never to be compared with another spelling

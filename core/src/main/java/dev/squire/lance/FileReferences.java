@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,13 @@ final class FileReferences {
     manifest.getFragmentsList().forEach(references::addFragment);
     indexes.getIndicesList().forEach(references::addIndex);
     return Collections.unmodifiableList(references.found);
+  }
+
+  /** What must stay for a manifest: the files that it names, and those that its rows may name. */
+  static List<FileReference> toKeep(List<FileReference> named, long featureFlags) {
+    return (featureFlags & FeatureFlags.MANAGED_BLOBS) == 0
+        ? named
+        : Stream.concat(named.stream(), Stream.of(FileReference.EVERY_SIDECAR)).toList();
   }
 
   /** The units of the indexes whose directory need not exist: Lance's own, and empty ones. */
@@ -80,7 +88,7 @@ final class FileReferences {
   }
 
   private void addDeletionFile(long fragmentId, Wire.DeletionFile file) {
-    if (file.hasPath() || file.getInlineRows().isEmpty()) {
+    if (file.hasPath() || !file.hasInlineRows()) {
       String name = file.hasPath() ? statedName(file) : derivedName(fragmentId, file);
       add(FileKind.DELETION, name, base(file.hasBaseId(), file.getBaseId()), 0);
     }

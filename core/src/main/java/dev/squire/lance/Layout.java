@@ -24,24 +24,40 @@ public final class Layout {
   private static final String UUID_TEXT = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
   private static final Map<FileKind, Pattern> PATTERNS =
       new EnumMap<>(
-          Map.of(
-              FileKind.TRANSACTION, Pattern.compile("_transactions/\\d+-[^/]+\\.txn"),
-              FileKind.DATA, Pattern.compile("data/[^/]+\\.lance"),
-              FileKind.BLOB, Pattern.compile("data/[^/]+/[01]{32}\\.blob"),
-              FileKind.DELETION, Pattern.compile("_deletions/\\d+-\\d+-\\d+\\.(arrow|bin)"),
-              FileKind.INDEX, Pattern.compile("_indices/" + UUID_TEXT + "/.+"),
-              FileKind.TEMPORARY,
-                  Pattern.compile("_versions/\\.tmp[^/]*|data/([^/]+/)?\\.tmp[A-Za-z0-9]+"),
-              FileKind.VERSION_HINT, Pattern.compile(Pattern.quote(VERSION_HINT)),
-              FileKind.REF, Pattern.compile("_refs/.+"),
-              FileKind.MEM_WAL, Pattern.compile("(_[^/]+)?_mem_wal/.+"),
-              FileKind.SQUIRE, Pattern.compile("_squire/.+")));
+          Map.ofEntries(
+              named(FileKind.TRANSACTION, "_transactions/\\d+-[^/]+\\.txn"),
+              named(FileKind.DATA, "data/[^/]+\\.lance"),
+              named(FileKind.BLOB, "data/[^/]+/[01]{32}\\.blob"),
+              named(FileKind.DELETION, "_deletions/.+\\.(arrow|bin)"),
+              named(FileKind.INDEX, "_indices/" + UUID_TEXT + "/.+"),
+              named(FileKind.TEMPORARY, "_versions/\\.tmp[^/]*|data/([^/]+/)?\\.tmp[A-Za-z0-9]+"),
+              named(FileKind.VERSION_HINT, Pattern.quote(VERSION_HINT)),
+              named(FileKind.REF, "_refs/.+"),
+              named(FileKind.MEM_WAL, "(_[^/]+)?_mem_wal/.+"),
+              named(FileKind.SQUIRE, "_squire/.+"),
+              named(FileKind.MANAGED_BLOB, "_blobs/[^/]+\\.blob"),
+              named(FileKind.ROW_MAP, "_fri/" + UUID_TEXT + "/.+")));
+  private static final Pattern USUAL_DELETION =
+      Pattern.compile("_deletions/\\d+-\\d+-\\d+\\.(arrow|bin)");
 
   private final Set<String> ownRoots;
   private final Set<String> otherRoots = new HashSet<>();
 
   private Layout(Set<String> ownRoots) {
     this.ownRoots = ownRoots;
+  }
+
+  private static Map.Entry<FileKind, Pattern> named(FileKind kind, String pattern) {
+    return Map.entry(kind, Pattern.compile(pattern));
+  }
+
+  /**
+   * Whether its name is one that a writer may choose, and so might anybody else. Then only a
+   * manifest can show that the file is Lance's.
+   */
+  public static boolean hasFreeName(TableFile file) {
+    return file.kind() == FileKind.DELETION
+        && !USUAL_DELETION.matcher(file.key().substring(file.root().length())).matches();
   }
 
   /** With {@link #UNFINISHED_MANIFESTS}, these hold every file that can become garbage. */

@@ -63,6 +63,8 @@ public final class Manifest {
     this.files = FileReferences.of(wire, indexSection);
     this.optionalUnits = FileReferences.optionalUnits(indexSection);
     this.doubts = Classification.doubts(wire, indexSection);
+    // Damage must show here, where the reader can name the manifest.
+    wire.getFragmentsList().forEach(fragment -> Deletions.count(fragment.getDeletionFile()));
   }
 
   public ManifestFile file() {
@@ -91,7 +93,7 @@ public final class Manifest {
     return new Fragment(
         fragment.getId(),
         fragment.getPhysicalRows(),
-        fragment.getDeletionFile().getNumDeletedRows(),
+        Deletions.count(fragment.getDeletionFile()),
         sizes.contains(0L) ? 0 : sizes.stream().mapToLong(size -> size).sum());
   }
 
@@ -157,6 +159,7 @@ public final class Manifest {
   /** The settings of the cleanup that Lance runs inside writers; empty if that is off. */
   public SortedMap<String, String> autoCleanup() {
     return config().containsKey(AUTO_CLEANUP + "interval")
+            || config().containsKey(AUTO_CLEANUP + "policy_interval")
         ? autoCleanupSettings()
         : new TreeMap<>();
   }
@@ -218,10 +221,33 @@ public final class Manifest {
     return indexes().stream().anyMatch(index -> index.name().equals("__lance_mem_wal"));
   }
 
-  /** Whether it may need files under {@code _fri/} or {@code _blobs/}, which no manifest lists. */
-  public boolean hasUnlistedFiles() {
-    return wire.getBlobDatasetVersion() != 0
-        || (featureFlags() & FeatureFlags.FRAGMENT_REUSE_INDEX) != 0;
+  /** Whether its blobs are a table of their own under {@code _blobs/}, as up to Lance 0.39. */
+  public boolean hasNestedBlobTable() {
+    return wire.getBlobDatasetVersion() != 0;
+  }
+
+  /** Whether its rows may point at blobs that belong to none of its data files. */
+  public boolean hasManagedBlobs() {
+    return (featureFlags() & FeatureFlags.MANAGED_BLOBS) != 0;
+  }
+
+  /** The other directories that it lists, whether or not it names a file in them. */
+  public List<FileReference.Base> bases() {
+    return wire.getBasePathsList().stream()
+        .map(base -> new FileReference.Base(base.getPath(), base.getIsDatasetRoot()))
+        .toList();
+  }
+
+  /** By the id of each fragment whose deleted rows are in no file, their bitmap. */
+  public Map<Long, ByteBuffer> inlineDeletions() {
+    Map<Long, ByteBuffer> bitmaps = new HashMap<>();
+    for (Wire.DataFragment fragment : wire.getFragmentsList()) {
+      if (fragment.getDeletionFile().hasInlineRows()) {
+        bitmaps.put(
+            fragment.getId(), fragment.getDeletionFile().getInlineRows().asReadOnlyByteBuffer());
+      }
+    }
+    return bitmaps;
   }
 
   /** The major version of the Lance that wrote it; 0 also if it does not say. */
@@ -244,6 +270,11 @@ public final class Manifest {
   /** Every file that this version needs. Complete only if {@link #requireUnderstood} passes. */
   public List<FileReference> files() {
     return files;
+  }
+
+  /** The {@link #files}, and what stands for those that only its rows name. */
+  public List<FileReference> filesToKeep() {
+    return FileReferences.toKeep(files, featureFlags());
   }
 
   /** Whether readers cannot do without the file. They can without a transaction. */

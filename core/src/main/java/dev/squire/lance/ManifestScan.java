@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 public final class ManifestScan {
   /**
    * Stands for all that decides which files Squire takes a manifest to need. Whatever remembers
-   * such findings must forget them when it changes. Raise the number with every change to {@link
-   * FileReferences}, {@link FileReference#unitsToKeep}, {@link Units} and its percent-decoding,
-   * {@link Classification}, or the way in which cleanup's {@code Usage} adds a reference.
+   * such findings must forget them when it changes. It starts with a digest of the code that makes
+   * those findings, which {@code RulesTest} keeps true.
    */
   public static final String RULES =
-      "2 " + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
+      "39ec4a6e76f80482 "
+          + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
 
   /** Hears the findings. Manifests are counted from 0, in the order in which they were read. */
   public interface Listener {
@@ -133,7 +133,7 @@ public final class ManifestScan {
 
     ended.forEach(this::end);
     listener.read(rest.file(), rest.commitTime());
-    listener.needed(rest.files(), count, count);
+    listener.needed(rest.filesToKeep(), count, count);
     previous = outline;
     runs = next;
     count++;

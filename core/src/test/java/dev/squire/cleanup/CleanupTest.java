@@ -18,6 +18,7 @@ import dev.squire.fake.FakeLance.Part;
 import dev.squire.fake.FakeLance.Version;
 import dev.squire.fake.MemoryStore;
 import dev.squire.fake.Scene;
+import dev.squire.lance.FeatureFlags;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.NoTableException;
 import dev.squire.lance.Refs;
@@ -199,6 +200,42 @@ class CleanupTest {
     scene.cleanup();
 
     assertOnlyLeft(List.of(old.get(2), lance.head("main")), List.of());
+  }
+
+  @Test
+  void sparesEverySidecarOnceAManifestWithManagedBlobsAppears() {
+    scene.duringSleep =
+        () -> {
+          lance.setFlags(FeatureFlags.MANAGED_BLOBS);
+          lance.overwrite();
+        };
+
+    scene.cleanup();
+
+    assertOnlyLeft(List.of(old.get(2), lance.head("main")), sidecars(old));
+  }
+
+  @Test
+  void remembersThatAnOldVersionHasManagedBlobs() {
+    lance.setFlags(FeatureFlags.MANAGED_BLOBS);
+    List<Version> managed = scene.oldVersions(2);
+    managed.forEach(version -> lance.tag("v" + version.id().number(), version.id()));
+    lance.setFlags(0);
+    scene.oldVersions(3);
+    scene.cleanup();
+    List<Version> later = scene.oldVersions(2);
+    managed.forEach(version -> scene.failOn(READ, version.key()));
+
+    assertThat(scene.cleanup().removedVersions()).hasSize(2);
+
+    assertThat(bucket.keys("data/")).containsAll(sidecars(old)).containsAll(sidecars(later));
+  }
+
+  private static List<String> sidecars(List<Version> versions) {
+    return versions.stream()
+        .flatMap(version -> version.needs().stream())
+        .filter(key -> key.endsWith(".blob"))
+        .toList();
   }
 
   @Test

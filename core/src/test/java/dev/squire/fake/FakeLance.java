@@ -55,6 +55,7 @@ public final class FakeLance {
   private final Map<String, Version> committed = new TreeMap<>();
   private long nextNumber = 1;
   private boolean hideOverlays;
+  private long flags;
 
   public FakeLance(Bucket bucket, boolean oldNames) {
     this.bucket = bucket;
@@ -64,6 +65,11 @@ public final class FakeLance {
   /** From now on Squire sees manifests as a walker that had forgotten overlays would. */
   public void hideOverlays() {
     hideOverlays = true;
+  }
+
+  /** Every manifest from now on has these feature flags. */
+  public void setFlags(long flags) {
+    this.flags = flags;
   }
 
   /** Uploads a file that nothing names yet. */
@@ -167,6 +173,8 @@ public final class FakeLance {
     Wire.Manifest.Builder manifest =
         Wire.Manifest.newBuilder()
             .setVersion(version.id().number())
+            .setReaderFeatureFlags(flags)
+            .setWriterFeatureFlags(flags)
             .setTransactionFile(transaction);
     Instant now = version.committed();
     manifest.getTimestampBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano());

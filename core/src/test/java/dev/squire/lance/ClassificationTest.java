@@ -94,7 +94,7 @@ class ClassificationTest {
   void eachFlagIsUnderstoodOrNamedInEitherWord() {
     for (int bit = 0; bit < 64; bit++) {
       List<Feature> expected =
-          bit <= 21 && !Set.of(12, 14, 20).contains(bit)
+          bit <= 21 && !Set.of(12, 20).contains(bit)
               ? List.of()
               : List.of(new Feature("flag." + bit, bit > 15));
       Wire.IndexSection none = Wire.IndexSection.getDefaultInstance();

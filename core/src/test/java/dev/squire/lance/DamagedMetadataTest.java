@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import dev.squire.RefusedException;
 import dev.squire.fake.Bucket;
 import dev.squire.fake.FakeLance;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -143,6 +145,24 @@ class DamagedMetadataTest {
         "_versions/18446744073709551613.manifest",
         FakeLance.frame(manifest, Wire.IndexSection.getDefaultInstance()),
         "mostly empty messages");
+  }
+
+  @Test
+  void deletionsThatCanBeNeitherFoundNorCountedAreDamage() {
+    Map.of(
+            "lies outside _deletions/",
+            Wire.DeletionFile.newBuilder().setPath("data/x.arrow"),
+            "are no bitmap",
+            Wire.DeletionFile.newBuilder().setInlineRows(ByteString.EMPTY))
+        .forEach(
+            (why, deletions) -> {
+              Wire.Manifest.Builder manifest = Wire.Manifest.newBuilder().setVersion(2);
+              manifest.addFragmentsBuilder().setDeletionFile(deletions);
+              assertRefused(
+                  "_versions/18446744073709551613.manifest",
+                  FakeLance.frame(manifest, Wire.IndexSection.getDefaultInstance()),
+                  why);
+            });
   }
 
   @Test

@@ -39,7 +39,7 @@ public record LanceTableSpec(
         boolean tagLeasedVersions,
     @Size(max = 64)
         @JsonPropertyDescription(
-            "Parts of the table format that Squire does not know, and that you have checked name no files and keep no versions, such as Manifest.25 or flag.16. A refused run names them.")
+            "Parts of the table format that Squire does not know, and that you have checked name no files and keep no versions, such as Manifest.99 or flag.40. A refused run names them.")
         List<@Pattern("^[A-Za-z][A-Za-z0-9_.]*\\.[0-9]+$") String> acceptUnclassified,
     @Default("Warn")
         @JsonPropertyDescription(

@@ -42,7 +42,7 @@ class BadInputIT {
           cleanup --keep-within 1m       | --allow-unsafe
           cleanup --keep-last -1         | negative
           cleanup --time-zone Mars/Base  | Europe/Berlin
-          cleanup --accept everything    | Manifest.25
+          cleanup --accept everything    | Manifest.99
           compact --target-rows 0        | from 1 to
           """)
   void aWrongFlagIsBadUsage(String command, String cure) {

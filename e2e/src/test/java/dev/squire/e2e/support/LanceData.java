@@ -45,7 +45,7 @@ public final class LanceData {
     return with("handle", UUID.randomUUID().toString()).perform("open", Map.of());
   }
 
-  /** Options: oldNames, stableRowIds, blobs (13 only), rowsPerFragment (0.38 only). */
+  /** Options: oldNames, stableRowIds, blobs (13 and newest), rowsPerFragment (pylance only). */
   public LanceData create(int rows, Map<String, Object> options) {
     Map<String, Object> arguments = new HashMap<>(options);
     arguments.putAll(Map.of("from", 0, "count", rows));
