@@ -11,6 +11,14 @@ const handles = new Map();
 const vector = (id) =>
   Array.from({ length: DIMENSIONS }, (_, d) => ((id * (2 * d + 3) * 7919) % 10007) / 10007);
 
+function unitVector(id) {
+  const raw = [...crypto.createHash('sha256').update(String(id)).digest()].map((byte) => byte - 127.5);
+  return raw.map((x) => x / Math.hypot(...raw));
+}
+
+// Releases of Lance differ over the stems of these.
+const HARD_WORDS = ['added', 'internal', 'organization', 'university'];
+
 const field = (name, type, metadata) => new arrow.Field(name, type, true, metadata);
 const blobValue = (id) => (id % 5 === 3 ? null : Buffer.alloc(id % 5 === 4 ? 0 : id % 2 ? 2000 : 100, id % 251));
 
@@ -20,6 +28,8 @@ const EXTRA_COLUMNS = {
   oldBlobs: [() => field('body', new arrow.LargeBinary(), new Map([['lance-encoding:blob', 'true']])), blobValue],
   tags: [() => field('tags', new arrow.List(field('item', new arrow.Utf8()))), (id) => [`a${id % 3}`, `b${id % 5}`]],
   text: [() => field('text', new arrow.Utf8()), (id) => `word${id % 11} and word${id % 13} in row${id}`],
+  words: [() => field('words', new arrow.Utf8()), (id) => (id < 400 ? `plain text${id % 9}` : HARD_WORDS[id % 4])],
+  unit: [() => field('unit', new arrow.FixedSizeList(32, field('item', new arrow.Float32()))), unitVector],
   // Row N is N days younger than the first of January 2020.
   seen: [() => field('seen', new arrow.TimestampMillisecond('UTC')), (id) => Date.UTC(2020, 0, 1 + id)],
   wide: [() => field('wide', new arrow.Binary()), () => crypto.randomBytes(1 << 20)],
@@ -94,6 +104,9 @@ const INDEXES = {
   IVF_PQ: ['vector', () => lancedb.Index.ivfPq({ numPartitions: 2, numSubVectors: 4 })],
   IVF_RQ: ['vector', () => lancedb.Index.ivfRq({ numPartitions: 2 })],
   IVF_FLAT: ['vector', () => lancedb.Index.ivfFlat({ numPartitions: 2 })],
+  WORDS: ['words', () => lancedb.Index.fts()],
+  TAG_WORDS: ['tags', () => lancedb.Index.fts()],
+  HNSW_SQ_DOT: ['unit', () => lancedb.Index.hnswSq({ numPartitions: 1, distanceType: 'dot' })],
   HNSW_SQ: ['vector', () => lancedb.Index.hnswSq({ numPartitions: 1 })],
 };
 
@@ -126,6 +139,29 @@ async function query(table) {
     answers.push(`${index.name} ${ids(found)}`);
   }
   return answers.sort();
+}
+
+// The answers that show each Damage of DamagedIndexesIT.java.
+async function searches(table) {
+  const columns = (await table.schema()).fields.map((column) => column.name);
+  const matches = async (text, column) => ids(await table.query().select(['id', '_score']).limit(1000)
+    .fullTextSearch(new lancedb.MatchQuery(text, column, { operator: lancedb.Operator.And })).toArray());
+  const nearest = async (search) => ids(await search.select(['id', '_distance']).toArray());
+  if (columns.includes('words')) return Promise.all(HARD_WORDS.map((word) => matches(word, 'words')));
+  if (columns.includes('tags')) return Promise.all(['a1', 'a1 b0'].map((text) => matches(text, 'tags')));
+  if (columns.includes('unit')) {
+    let found = 0;
+    for (let id = 0; id < 20; id++) {
+      const search = () => table.vectorSearch(unitVector(id)).column('unit').distanceType('dot').limit(10);
+      const exact = await nearest(search().bypassVectorIndex());
+      found += (await nearest(search())).filter((row) => exact.includes(row)).length;
+    }
+    return [found / 200 > 0.8];
+  }
+  return [
+    ids(await table.query().where("label = 'label3'").select(['id']).toArray()),
+    await nearest(table.vectorSearch(vector(3)).nprobes(2).limit(1)),
+  ];
 }
 
 // The median of five, in milliseconds, each on a table that is opened afresh.
@@ -165,7 +201,7 @@ const onTable = {
   // With valuesAhead N, each row gets the values of the row N further on.
   upsert: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r)),
   // With only some of the columns, Lance rewrites those in place.
-  relabel: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r).select(['id', 'label'])),
+  relabel: (table, r) => table.mergeInsert('id').whenMatchedUpdateAll().execute(rows(r).select(['id', r.column ?? 'label'])),
   dropIndex: (table, r) => table.dropIndex(r.name),
   index: (table, r) => table.createIndex(INDEXES[r.kind][0], { config: INDEXES[r.kind][1](), name: r.kind.toLowerCase() }),
   compact: (table) => table.optimize({ cleanupOlderThan: new Date(1000) }),
@@ -189,6 +225,7 @@ const onTable = {
   count: async (table) => (await table.query().select(['id']).toArray()).length,
   read,
   query,
+  searches,
   unindexed,
   timings,
 };

@@ -109,7 +109,7 @@ final class Attempt {
         return false;
       }
       // The manifest may be on its way still, so its files stay. Cleanup takes them as orphans.
-      if (!(e instanceof RefusedException)) {
+      if (!(e instanceof RefusedException) && !e.reason().equals(Engine.FAILED)) {
         batch.removeAll(results);
         results.forEach(done -> report = report.wasted(done.bytes()));
       }

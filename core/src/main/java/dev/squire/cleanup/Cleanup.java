@@ -32,6 +32,8 @@ public final class Cleanup {
 
   private record Planned(CleanupPlan plan, Inquiry inquiry) {}
 
+  private static final int SURVEYS = 3;
+
   private final Table table;
   private final Ledger ledger;
   private final CleanupPolicy policy;
@@ -136,14 +138,29 @@ public final class Cleanup {
   private Planned plan(Instant now) {
     return reading(
         () -> {
-          Survey survey = Survey.take(table, policy, Survey.Scope.COLLECTABLE, now, progress);
-          Quarantine.check(survey.marks().pins());
-          Inquiry inquiry = new Inquiry(table, survey, policy, progress);
-          CleanupPlan plan = inquiry.plan();
-          requireWholeHeads(survey);
-          survey.floors().requireValid();
-          return new Planned(plan, inquiry);
+          for (int attempt = 1; ; attempt++) {
+            Survey survey = Survey.take(table, policy, Survey.Scope.COLLECTABLE, now, progress);
+            try {
+              return plan(survey);
+            } catch (RefusedException e) {
+              // A staging manifest lasts only as long as its commit, whose version is then listed.
+              if (!e.reason().equals(Table.MANIFEST_VANISHED)
+                  || !survey.history().hasStaging()
+                  || attempt == SURVEYS) {
+                throw e;
+              }
+            }
+          }
         });
+  }
+
+  private Planned plan(Survey survey) {
+    Quarantine.check(survey.marks().pins());
+    Inquiry inquiry = new Inquiry(table, survey, policy, progress);
+    CleanupPlan plan = inquiry.plan();
+    requireWholeHeads(survey);
+    survey.floors().requireValid();
+    return new Planned(plan, inquiry);
   }
 
   private static <T> T reading(Supplier<T> work) {

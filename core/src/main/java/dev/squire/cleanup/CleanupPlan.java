@@ -83,6 +83,9 @@ final class CleanupPlan {
   }
 
   List<String> abandonedReports() {
+    if (survey.history().hasStaging()) {
+      return List.of(); // Among them may be the marker which shows that it is Squire's.
+    }
     return survey.files().stream()
         .filter(file -> RunReports.isAbandoned(file.object(), survey.now()))
         .map(TableFile::key)

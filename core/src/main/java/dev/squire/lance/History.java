@@ -45,6 +45,10 @@ public final class History {
         refs);
   }
 
+  public boolean hasStaging() {
+    return manifests().stream().anyMatch(file -> file.kind() == ManifestFile.Kind.STAGING);
+  }
+
   /** Detached and staging manifests included. */
   public List<ManifestFile> manifests() {
     List<ManifestFile> all = manifests;

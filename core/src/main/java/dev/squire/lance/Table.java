@@ -23,6 +23,8 @@ public final class Table implements AutoCloseable {
   /** The reason of the refusal to read a damaged manifest. */
   @Internal public static final String MANIFEST_UNREADABLE = "ManifestUnreadable";
 
+  @Internal public static final String MANIFEST_VANISHED = "ManifestVanished";
+
   /** A parsed manifest takes several times its size. */
   private static final long BYTES_IN_FLIGHT = 32 << 20;
 
@@ -229,7 +231,7 @@ public final class Table implements AutoCloseable {
   @Internal
   public static RefusedException vanished(ManifestFile file) {
     return new RefusedException(
-        "ManifestVanished",
+        MANIFEST_VANISHED,
         "%s was listed but is gone, so what it needs is unknown. Another cleanup may be running; try again."
             .formatted(file.key()));
   }

@@ -7,7 +7,6 @@ import dev.squire.Progress;
 import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.e2e.support.Lance;
-import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.lance.TableFile;
@@ -92,17 +91,10 @@ class Benchmark {
 
   @Test
   void compaction() throws Exception {
-    Shelf.Recipe fragments =
-        place -> {
-          LanceData table = Lance.V7.create(place, 10_000);
-          for (int i = 1; i < 100; i++) {
-            table.append(i * 10_000, 10_000);
-          }
-        };
     Row row =
         new Row(
             "compaction",
-            () -> Shelf.copyOf("100-fragments", fragments),
+            () -> Shelf.copyOf("gigabyte", copy -> Contenders.pylance(copy, "create")),
             copy ->
                 copy.with(
                         table ->
@@ -115,11 +107,12 @@ class Benchmark {
                     .toString());
     Figures squire =
         row.measure("squire", ROUNDS, copy -> Contenders.squire(Map.of(), "compact", copy));
-    Figures lance = row.measure("lance-core", ROUNDS, Contenders::lanceCoreCompaction);
+    Figures lance = row.measure("pylance", ROUNDS, copy -> Contenders.pylance(copy, "compact"));
 
     assertThat(squire.outcome()).isEqualTo(lance.outcome()).isEqualTo("[1000000]");
     System.out.printf(
-        "  Squire takes %+.2f s against lance-core%n", squire.seconds() - lance.seconds());
+        "  Against pylance alone: %.2f times as long, %+d MiB%n",
+        squire.seconds() / lance.seconds(), (squire.peakBytes() - lance.peakBytes()) >> 20);
   }
 
   @Test

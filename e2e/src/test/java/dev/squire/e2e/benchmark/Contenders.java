@@ -15,7 +15,6 @@ import dev.squire.store.StoredObject;
 import dev.squire.store.Stores;
 import dev.squire.store.TableUri;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,13 +24,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Runs each program that the benchmark compares, behind a {@link Meter}. */
 final class Contenders {
-  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
-
   private static final double NO_LIMIT = Double.POSITIVE_INFINITY;
 
   private Contenders() {}
@@ -69,13 +64,20 @@ final class Contenders {
 
   /** Timed from opening the table. It is stopped once it has surely lost against {@code rival}. */
   static Figures lanceCoreCleanup(Place place, long before, Figures rival) throws Exception {
-    return measure(
-        meter -> lanceCore(meter, place, String.valueOf(before)), true, rival.seconds() + 5);
+    return measure(meter -> lanceCore(meter, place, before), true, rival.seconds() + 5);
   }
 
-  /** Timed as a whole process, with the native library unpacked as for Squire. */
-  static Figures lanceCoreCompaction(Place place) throws Exception {
-    return measure(meter -> lanceCore(meter, place, "compact"), false, NO_LIMIT);
+  /** Timed as a whole process. It is the interpreter that Squire gets too. */
+  static Figures pylance(Place place, String work) throws Exception {
+    String script = Tools.ROOT.resolve("e2e/src/test/writers/gigabyte.py").toString();
+    return measure(
+        meter ->
+            Child.start(
+                Tools.isolated(
+                    new ProcessBuilder(
+                        Squire.python(), script, options(meter), place.uri(), work))),
+        false,
+        NO_LIMIT);
   }
 
   /** Lists the table and deletes what is known to go, four batches at a time, in this process. */
@@ -103,7 +105,7 @@ final class Contenders {
     }
   }
 
-  private static Child lanceCore(Meter meter, Place place, String work) {
+  private static Child lanceCore(Meter meter, Place place, long before) {
     return Child.start(
         Tools.isolated(
             new ProcessBuilder(
@@ -119,7 +121,7 @@ final class Contenders {
                 PlainLanceCore.class.getName(),
                 options(meter),
                 place.uri(),
-                work)));
+                String.valueOf(before))));
   }
 
   private static String options(Meter meter) {
@@ -139,7 +141,7 @@ final class Contenders {
       Child child = program.apply(meter);
       long peak = 0;
       while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
-        peak = Math.max(peak, peakBytes(child.process()));
+        peak = Math.max(peak, child.peakBytes());
         if (secondsSince(start) > limitSeconds) {
           child.kill();
           return new Figures(
@@ -154,15 +156,6 @@ final class Contenders {
           meter.bytesRead(),
           peak,
           "");
-    }
-  }
-
-  private static long peakBytes(Process process) {
-    try {
-      Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
-      return peak.find() ? Long.parseLong(peak.group(1)) << 10 : 0;
-    } catch (IOException ended) {
-      return 0;
     }
   }
 

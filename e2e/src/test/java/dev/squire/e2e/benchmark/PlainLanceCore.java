@@ -7,13 +7,12 @@ import org.lance.Dataset;
 import org.lance.JniLoader;
 import org.lance.ReadOptions;
 import org.lance.cleanup.CleanupPolicy;
-import org.lance.compaction.CompactionOptions;
 
-/** A program that calls lance-core directly, and prints how many seconds that took. */
+/** A program that has lance-core clean a table, and prints how many seconds that took. */
 public final class PlainLanceCore {
   private PlainLanceCore() {}
 
-  /** Takes storage options as JSON, a URI, and {@code compact} or the first version to keep. */
+  /** Takes storage options as JSON, a URI, and the first version to keep. */
   public static void main(String[] arguments) {
     Map<String, String> options = new HashMap<>();
     JsonParser.parseString(arguments[0])
@@ -27,12 +26,8 @@ public final class PlainLanceCore {
             .uri(arguments[1])
             .readOptions(new ReadOptions.Builder().setStorageOptions(options).build())
             .build()) {
-      if (arguments[2].equals("compact")) {
-        table.compact(CompactionOptions.builder().build());
-      } else {
-        table.cleanupWithPolicy(
-            CleanupPolicy.builder().withBeforeVersion(Long.parseLong(arguments[2])).build());
-      }
+      table.cleanupWithPolicy(
+          CleanupPolicy.builder().withBeforeVersion(Long.parseLong(arguments[2])).build());
     }
     System.out.println((System.nanoTime() - start) / 1e9);
   }

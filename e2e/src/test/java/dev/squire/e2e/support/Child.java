@@ -11,9 +11,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A process that a test has started. It ends with the tests at the latest. */
 public final class Child implements AutoCloseable {
+  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
   private static final Set<Child> RUNNING = ConcurrentHashMap.newKeySet();
 
   static {
@@ -64,6 +68,22 @@ public final class Child implements AutoCloseable {
     }
     RUNNING.remove(this);
     return new Ended(process.exitValue(), out(), err());
+  }
+
+  /** The most memory that it and each of its present descendants have had resident. On Linux. */
+  public long peakBytes() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+        .mapToLong(Child::peakBytes)
+        .sum();
+  }
+
+  private static long peakBytes(ProcessHandle member) {
+    try {
+      Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + member.pid() + "/status")));
+      return peak.find() ? Long.parseLong(peak.group(1)) << 10 : 0;
+    } catch (IOException ended) {
+      return 0;
+    }
   }
 
   /** Sends a signal such as {@code STOP}. */

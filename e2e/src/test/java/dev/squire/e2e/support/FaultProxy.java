@@ -1,6 +1,7 @@
 package dev.squire.e2e.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -85,6 +86,12 @@ public final class FaultProxy implements AutoCloseable {
   /** Points {@link Squire} at this proxy. */
   public Map<String, String> variables() {
     return Map.of("AWS_ENDPOINT_URL", "http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  /** Lets the requests that are under way end. The proxy takes no more. */
+  public void awaitQuiet() {
+    threads.shutdown();
+    await().until(threads::isTerminated);
   }
 
   private void handle(HttpExchange exchange) throws IOException {

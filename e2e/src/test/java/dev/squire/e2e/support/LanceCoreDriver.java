@@ -26,6 +26,7 @@ import org.lance.compaction.CompactionOptions;
 import org.lance.index.DistanceType;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.index.OptimizeOptions;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.ipc.LanceScanner;
@@ -63,6 +64,8 @@ final class LanceCoreDriver implements Lance.Driver {
       case "compact" ->
           table.compact(
               CompactionOptions.builder().withDeferIndexRemap(request.has("deferRemap")).build());
+      case "mergeIndexes" ->
+          table.optimizeIndices(OptimizeOptions.builder().numIndicesToMerge(100).build());
       case "cleanup" ->
           table.cleanupWithPolicy(
               CleanupPolicy.builder().withBeforeVersion(table.version()).build());

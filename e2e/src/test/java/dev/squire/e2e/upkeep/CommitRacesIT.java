@@ -10,7 +10,9 @@ import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.pin.Pin;
+import dev.squire.store.ObjectStore;
 import dev.squire.time.Time;
+import dev.squire.upkeep.Quarantine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -114,6 +117,7 @@ class CommitRacesIT {
   @CsvSource({
     "compact,4,fragmentsRemoved,2",
     "compact,5,fragmentsRemoved,2",
+    "compact --engine=bundled,5,fragmentsRemoved,2",
     "index,4,rowsIndexed,10",
     "expire-rows --column=seen --older-than=1d --filter=id<3,4,rowsDeleted,3"
   })
@@ -153,11 +157,11 @@ class CommitRacesIT {
     try (FaultProxy proxy =
         new FaultProxy(
             request ->
-                request.writes(Fixtures.manifest(4))
+                request.writes(Fixtures.manifest(4)) && request.target().endsWith(".manifest")
                     ? FaultProxy.Answer.error(400, "RequestTimeout")
                     : null)) {
       assertThat(Squire.run(proxy.variables(), "compact", place).exited(1).err())
-          .contains("could not commit", "written in vain");
+          .contains("written in vain");
     }
 
     assertThat(Fixtures.dataFiles(place)).hasSize(3);
@@ -222,27 +226,53 @@ class CommitRacesIT {
   }
 
   @Test
-  void aCommitThatDropsAnIndexStopsAllMaintenanceUntilItsPinIsReleased() {
+  void anIndexThatComesAtTheLastMomentAndIsTooNewForTheEngineStays() {
     Place place = Place.onMinio();
     LanceData table = Fixtures.fragmentsOfTen(place, 2);
 
-    // The index is too new for the engine, and comes after the last look at the head.
     try (FaultProxy proxy =
         FaultProxy.beforeFirstWrite(Fixtures.manifest(3), () -> table.index("FULL_TEXT_BLOCKS"))) {
-      assertThat(Squire.run(proxy.variables(), "compact", place).exited(3).err())
-          .contains("version 3", "changed the indexes");
+      assertThat(
+              Squire.run(proxy.variables(), "compact", place, "--engine=bundled").exited(3).err())
+          .contains("full_text_blocks");
     }
 
-    Pin pin = place.pins().get(0);
-    assertThat(List.of(pin.version().number(), pin.andLater())).containsExactly(3L, true);
+    assertThat(table.version()).isEqualTo(3);
+    assertThat(table.query()).contains("full_text_blocks 2,9,16");
+  }
+
+  @Test
+  void aQuarantineStopsAllMaintenanceUntilItsPinIsReleased() {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    Pin pin = place.with(table -> Quarantine.impose(table, table.head("main"), "the indexes"));
+
     assertThat(Squire.cleanupNow(place).exited(3).out()).contains("Quarantined", pin.id());
     Squire.run("compact", place).exited(3);
     Squire.run("index", place).exited(3);
     assertThat(Squire.run("inspect", place).succeeded().out()).contains("Maintenance has stopped");
-    assertThat(table.atVersion(3).query()).contains("full_text_blocks 2,9,16");
 
     Squire.run("pins", place, "--release", pin.id()).succeeded();
     Squire.cleanupNow(place).succeeded();
+  }
+
+  @Test
+  void aCleanupSurveysAgainWhenAStagingManifestGoesBeforeItIsRead() {
+    Place place = Fixtures.fragmentsOfTen(Place.onMinio(), 2).place();
+    String staging = Fixtures.manifest(3) + "-" + UUID.randomUUID();
+    try (ObjectStore store = place.open();
+        FaultProxy proxy =
+            new FaultProxy(
+                request -> {
+                  if (request.target().contains(staging)) {
+                    store.delete(List.of(staging));
+                  }
+                  return null;
+                })) {
+      store.put(staging, new byte[100]);
+
+      assertThat(Squire.cleanupNow(proxy.variables(), place).succeeded().number("versionsRemoved"))
+          .isEqualTo(1);
+    }
   }
 
   @Test

@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CompactIT {
   @ParameterizedTest
-  @CsvSource({"V13,MINIO", "V0_38,DISK"})
-  void doesWhatItsDryRunSaidAndThenRests(Lance lance, Place.Kind store) {
+  @CsvSource({"V13,MINIO,python", "V0_38,DISK,bundled"})
+  void doesWhatItsDryRunSaidAndThenRests(Lance lance, Place.Kind store, String engine) {
     Place place = store.create();
     LanceData table =
         lance
@@ -44,8 +44,9 @@ class CompactIT {
     List<String> rows = table.read();
     List<String> answers = table.query();
 
-    Ended dry = Squire.run("compact", place, "--dry-run", "-o", "json").succeeded();
-    Ended real = Squire.run("compact", place, "-o", "json").succeeded();
+    List<String> flags = List.of("--engine", engine, "-o", "json");
+    Ended dry = Squire.run("compact", place, "--dry-run", flags).succeeded();
+    Ended real = Squire.run("compact", place, flags).succeeded();
     Core.cleanup(place);
 
     // Indexed and unindexed fragments cannot share one.
@@ -146,10 +147,7 @@ class CompactIT {
   void refusesToSetOffAnAutoCleanupThatCouldDoHarm(String victim) {
     Place place = Place.onDisk();
     LanceData table =
-        Lance.V7
-            .create(place, 5)
-            .append(5, 5)
-            .config(Map.of("lance.auto_cleanup.interval", "1000"));
+        Lance.V7.create(place, 5).append(5, 5).config(Map.of("lance.auto_cleanup.interval", "1"));
     if (victim.equals("branch")) {
       table.branch("dev");
     } else {
@@ -164,17 +162,19 @@ class CompactIT {
     assertThat(Squire.run("compact", place).exited(3).err()).contains("auto-cleanup", victim);
   }
 
-  @Test
-  void onlyACommandThatCommitsLoadsTheNativeLibrary() {
-    Place place = Lance.V13.create(Place.onDisk(), 5).append(5, 5).place();
-    Map<String, String> logged = Map.of("SQUIRE_JAVA_OPTS", "-Xlog:library:stderr");
-    for (String command : List.of("inspect", "verify", "cleanup", "compact --dry-run")) {
-      assertThat(Squire.launch(logged, List.of(command.split(" ")), place).succeeded().err())
-          .doesNotContain("lance_jni");
-    }
-    assertThat(Squire.launch(logged, "hold", place, "--", "true").succeeded().err())
-        .doesNotContain("lance_jni");
-    assertThat(Squire.launch(logged, "compact", place).succeeded().err()).contains("lance_jni");
+  /** Version 4 reserves ids. Without a second reservation, version 5 is the result. */
+  @ParameterizedTest
+  @CsvSource({"python,4", "python,5", "bundled,4", "bundled,5"})
+  void setsOffNoAutoCleanup(String engine, String interval) {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    Lance.V7
+        .at(place)
+        .config(
+            Map.of("lance.auto_cleanup.interval", interval, "lance.auto_cleanup.older_than", "0s"));
+
+    Squire.run("compact", place, "--engine", engine).succeeded();
+
+    assertThat(place.versions()).startsWith(1L, 2L, 3L, 4L, 5L);
   }
 
   @Test

@@ -56,7 +56,7 @@ class StagesIT {
   }
 
   @Test
-  void aWritersDeleteCostsOneTask() {
+  void aTaskThatIsLostToAWriterIsPlannedAgain() {
     LanceData table = executed();
     table.delete("id = 1");
 
@@ -64,9 +64,9 @@ class StagesIT {
 
     assertThat(
             List.of(committed.number("fragmentsRemoved"), committed.number("tasksLostToWriters")))
-        .containsExactly(2L, 1L);
+        .containsExactly(4L, 0L);
     assertThat(table.read()).hasSize(39).doesNotContain("1 label1");
-    assertThat(Fixtures.dataFiles(place)).hasSize(5);
+    assertThat(Fixtures.dataFiles(place)).hasSize(6);
   }
 
   @Test
@@ -89,6 +89,7 @@ class StagesIT {
         "file gone",
         "file cut",
         "wrong rows",
+        "of another engine",
         "live file",
         "outside"
       })
@@ -101,13 +102,13 @@ class StagesIT {
     Path file = place.path().resolve("data/" + written);
     switch (damage) {
       case "cut" -> Files.writeString(result, text.substring(0, 50));
-      case "edited" ->
-          Files.writeString(result, text.replace("\"fields\":[0,1", "\"fields\":[1,0"));
+      case "edited" -> Files.writeString(result, text.replace("[0,1,2]", "[1,0,2]"));
       case "of another task" ->
           Files.copy(handoff("task-1"), result, StandardCopyOption.REPLACE_EXISTING);
       case "file gone" -> Files.delete(file);
       case "file cut" -> Files.writeString(file, "short");
       case "wrong rows" -> forge(text.replace("\"rows\":20", "\"rows\":19"));
+      case "of another engine" -> forge(text.replace("\"python\"", "\"bundled\""));
       case "live file" ->
           forge(
               text.replace(

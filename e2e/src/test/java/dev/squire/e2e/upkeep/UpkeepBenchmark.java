@@ -14,11 +14,9 @@ import dev.squire.store.ObjectStore;
 import dev.squire.time.Time;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,14 +63,14 @@ class UpkeepBenchmark {
     }
 
     Child child = Squire.start(Map.of(), "compact", place, "-o", "json");
-    String peak = "";
+    long peak = 0;
     while (child.process().isAlive()) {
-      peak = peakMemory(child).orElse(peak);
+      peak = Math.max(peak, child.peakBytes());
       Time.SYSTEM.sleep(Duration.ofMillis(20));
     }
 
     assertThat(child.await(Duration.ZERO).succeeded().number("fragmentsAdded")).isEqualTo(1);
-    System.out.printf("%d rows of 1 MiB: %s%n", 100 * fragments, peak);
+    System.out.printf("%d rows of 1 MiB: %d MiB%n", 100 * fragments, peak >> 20);
     Disk.drop(place);
   }
 
@@ -84,16 +82,5 @@ class UpkeepBenchmark {
         shape.number("versionCount"),
         shape.number("fragmentCount"),
         table.ask("timings", Map.of()));
-  }
-
-  /** Empty once the process has ended. */
-  private static Optional<String> peakMemory(Child child) {
-    try {
-      return Files.readAllLines(Path.of("/proc/" + child.process().pid() + "/status")).stream()
-          .filter(line -> line.startsWith("VmHWM"))
-          .findFirst();
-    } catch (IOException ended) {
-      return Optional.empty();
-    }
   }
 }
