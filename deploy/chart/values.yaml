@@ -72,7 +72,9 @@ operator:
   tolerations: []
 
 worker:
-  # A RetentionPolicy's spec.worker.resources replaces these.
+  # For Java and its engine together. A RetentionPolicy's spec.worker.resources replaces these.
   resources:
     requests: {cpu: 250m, memory: 512Mi}
     limits: {memory: 2Gi}
+  # Further variables, as in a container, such as SQUIRE_ENGINE_TIMEOUT.
+  env: []

@@ -28,6 +28,9 @@ data:
       containers:
         - imagePullPolicy: {{ .Values.image.pullPolicy }}
           resources: {{ toJson .Values.worker.resources }}
+      {{- with .Values.worker.env }}
+          env: {{ toJson . }}
+      {{- end }}
       {{- if .Values.fileRoots }}
           volumeMounts:
             {{- include "squire.rootMounts" . | trim | nindent 12 }}

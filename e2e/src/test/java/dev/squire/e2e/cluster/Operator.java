@@ -49,6 +49,7 @@ final class Operator implements AutoCloseable {
             "-jar", Tools.ROOT.resolve("operator/target/quarkus-app/quarkus-run.jar").toString()));
     builder = Tools.isolated(new ProcessBuilder(command));
     builder.environment().putAll(Minio.get().variables());
+    builder.environment().put("SQUIRE_PYTHON", Squire.python());
     builder.environment().put("KUBECONFIG", cluster.kubeconfig().toString());
     builder.environment().remove("KUBERNETES_SERVICE_HOST");
     start();

@@ -4,9 +4,11 @@ import static dev.squire.e2e.cluster.Cluster.eventually;
 import static dev.squire.e2e.cluster.Cluster.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.squire.api.Failure;
 import dev.squire.api.LanceTable;
 import dev.squire.api.LanceTableStatus;
 import dev.squire.api.MaintenanceRun;
+import dev.squire.api.MaintenanceRunStatus;
 import dev.squire.api.Operation;
 import dev.squire.api.Reason;
 import dev.squire.api.RetentionPolicy;
@@ -132,6 +134,32 @@ class RunsIT {
                 .number())
         .isEqualTo(2);
     tenant.await(LanceTable.class, "t", Reason.NO_FAILURES);
+  }
+
+  @ConcurrentTest
+  void aWorkerWhoseEngineIsKilledIsTriedAgain() {
+    LanceData data = Lance.NEWEST.create(Place.onMinio(), 10).appendOneByOne(100, 2);
+    List<String> rows = data.read();
+    Tenant tenant = Tables.tenantOf(cluster, data);
+    try (Gate gate = new Gate()) {
+      tenant.edit(LanceTable.class, "t", "storage: {endpoint: '%s'}".formatted(gate.endpoint()));
+      String run = tenant.start("Compaction");
+      eventually().until(() -> gate.held() > 0);
+
+      Schedules.worker(tenant.get(MaintenanceRun.class, run))
+          .children()
+          .forEach(ProcessHandle::destroyForcibly);
+
+      assertThat(tenant.await(MaintenanceRun.class, run, Reason.FAILED).getStatus().failure())
+          .returns("EngineFailed", Failure::workerReason);
+      assertThat(data.version()).isEqualTo(3);
+      gate.open();
+      MaintenanceRunStatus status =
+          tenant.await(MaintenanceRun.class, run, Reason.COMPLETED).getStatus();
+      assertThat(status.attempt().number()).isEqualTo(2);
+      assertThat(status.result().get("fragmentsRemoved").asInt()).isEqualTo(3);
+      assertThat(data.read()).isEqualTo(rows);
+    }
   }
 
   @ConcurrentTest

@@ -42,7 +42,11 @@ public final class Schedules {
 
   /** The process of such a cleanup, which must be a descendant of these tests. */
   static ProcessHandle settlingWorker(Tenant tenant, String run) {
-    String uid = awaitSettling(tenant, run).getMetadata().getUid();
+    return worker(awaitSettling(tenant, run));
+  }
+
+  static ProcessHandle worker(MaintenanceRun run) {
+    String uid = run.getMetadata().getUid();
     return ProcessHandle.current()
         .descendants()
         .filter(process -> hasArgument(process, uid))

@@ -2,6 +2,7 @@ package dev.squire.e2e.cluster;
 
 import static dev.squire.e2e.cluster.Cluster.eventually;
 import static dev.squire.e2e.cluster.Cluster.throughout;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.Condition;
@@ -191,29 +192,33 @@ class UpkeepIT {
   }
 
   @ConcurrentTest
-  void aTableThatTheEngineRefusesSaysSoAndIsStillCleaned() {
-    LanceData data = Lance.V13.at(Place.onMinio()).create(10, Map.of("blobs", true));
-    data.perform("append", Map.of("from", 100, "count", 1, "blobs", true));
+  void aTableThatTheEngineRefusesSaysSoAndIsStillCleaned() throws IOException {
+    LanceData data = Lance.V13.create(Place.onDisk(), 10).index("FULL_TEXT").append(100, 1);
+    Path head =
+        data.place().with(table -> data.place().path().resolve(table.head(VersionId.MAIN).key()));
+    // As if a Lance from the future had made it, which may split text in another way.
+    Files.writeString(
+        head, Files.readString(head, ISO_8859_1).replace("13.0.0", "99.0.0"), ISO_8859_1);
     Tenant tenant = Tables.tenantOf(cluster, data);
 
     tenant.edit(
         RetentionPolicy.class,
         "p",
-        "cleanup: {when: {versions: 2}}, compaction: {when: {smallFragments: 1, " + AT_ONCE + "}}");
+        "cleanup: {when: {versions: 2}}, indexing: {when: {unindexedRows: 1, " + AT_ONCE + "}}");
 
-    assertThat(tenant.message(LanceTable.class, "t", Reason.ENGINE_UNPROVEN)).contains("blob");
+    assertThat(tenant.message(LanceTable.class, "t", Reason.ENGINE_UNPROVEN)).contains("Lance 99");
     awaitStatus(tenant, status -> status.versionCount() == 1);
     throughout(
         Duration.ofSeconds(3),
         () ->
             assertThat(ownRuns(tenant))
                 .extracting(run -> run.getSpec().operation())
-                .containsOnlyOnce(Operation.COMPACTION));
+                .containsOnlyOnce(Operation.INDEXING));
     MaintenanceRunStatus asked =
-        tenant.await(MaintenanceRun.class, tenant.start("Compaction"), Reason.REFUSED).getStatus();
+        tenant.await(MaintenanceRun.class, tenant.start("Indexing"), Reason.REFUSED).getStatus();
     assertThat(asked.failure().workerReason()).isEqualTo("EngineUnproven");
 
-    tenant.edit(RetentionPolicy.class, "p", "compaction: null");
+    tenant.edit(RetentionPolicy.class, "p", "indexing: null");
     tenant.await(LanceTable.class, "t", Reason.SUPPORTED);
   }
 

@@ -23,6 +23,7 @@ import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Minio;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Tools;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -50,7 +51,8 @@ class JobsIT {
   static void install() {
     claimTheLake(Installation.system());
     Installation.install(
-        "fileRoots[0].path=/lake,fileRoots[0].volume.persistentVolumeClaim.claimName=lake");
+        "fileRoots[0].path=/lake,fileRoots[0].volume.persistentVolumeClaim.claimName=lake",
+        "worker.env[0].name=SQUIRE_ENGINE_TIMEOUT,worker.env[0].value=20m");
   }
 
   @AfterAll
@@ -81,6 +83,8 @@ class JobsIT {
               assertThat(worker.getSpec().getVolumes())
                   .as("no API token")
                   .noneMatch(volume -> volume.getProjected() != null);
+              assertThat(worker.getSpec().getContainers().get(0).getEnv())
+                  .contains(new EnvVar("SQUIRE_ENGINE_TIMEOUT", "20m", null));
               assertThat(
                       worker
                           .getSpec()
@@ -215,6 +219,23 @@ class JobsIT {
     tenant.edit(RetentionPolicy.class, "p", "worker: null, compaction: null");
     tenant.run("Cleanup");
     assertThat(data.place().versions()).containsExactly(5L);
+  }
+
+  @ConcurrentTest
+  void aWorkerWithMemoryForJavaButNotForItsEngineSaysSoAndIsTriedAgain() {
+    List<String> rows = data.read();
+    Tenant tenant = Installation.tenantOf(data);
+    tenant.edit(RetentionPolicy.class, "p", "worker: {resources: {limits: {memory: 150Mi}}}");
+
+    String compaction = tenant.start("Compaction");
+
+    tenant.await(MaintenanceRun.class, compaction, Reason.OUT_OF_MEMORY);
+    tenant.edit(RetentionPolicy.class, "p", "worker: null");
+    assertThat(tenant.kubectl("logs", "--selector=" + Api.RUN_LABEL).succeeded().out())
+        .as("from the Java that outlived it")
+        .contains("EngineFailed");
+    tenant.await(MaintenanceRun.class, compaction, Reason.COMPLETED);
+    assertThat(data.read()).isEqualTo(rows);
   }
 
   @ConcurrentTest

@@ -27,6 +27,7 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   static final Duration START_PATIENCE = Duration.ofMinutes(5);
 
   private static final Duration FIRST_BACKOFF = Duration.ofSeconds(10);
+  private static final String ENGINE_FAILED = "EngineFailed";
 
   RunStatuses {
     now = now.truncatedTo(ChronoUnit.MILLIS);
@@ -83,8 +84,10 @@ record RunStatuses(MaintenanceRun run, Instant now) {
   WorkerState judge(Attempt attempt, WorkerState worker, Optional<RunReport> stored) {
     boolean late = now.isAfter(attempt.deadline());
     if (worker instanceof WorkerState.Died) {
-      // The work may have been done before the worker, or all trace of it, was lost.
+      // The work may have been done before the worker, or all trace of it, was lost. Why its engine
+      // was killed, such as for want of memory, a worker cannot tell.
       return stored
+          .filter(report -> !lostItsEngine(report))
           .filter(report -> Handover.concludes(attempt.stage(), report))
           .<WorkerState>map(WorkerState.Reported::new)
           .orElse(worker);
@@ -136,15 +139,23 @@ record RunStatuses(MaintenanceRun run, Instant now) {
     return unfinished(attempt, null, failure, stuck.reason(), failure.message());
   }
 
-  /** A worker that died is tried again. One that reported a failure has done its own retrying. */
   private MaintenanceRunStatus died(Attempt attempt, Reason reason, String message) {
+    return died(attempt, reason, message, null);
+  }
+
+  /**
+   * A worker that died, or whose engine did, is tried again. One that reported another failure has
+   * done its own retrying.
+   */
+  private MaintenanceRunStatus died(
+      Attempt attempt, Reason reason, String message, @Nullable String workerReason) {
     if (attempt.number() >= MAX_ATTEMPTS) {
-      return finished(attempt, null, reason, message, null);
+      return finished(attempt, null, reason, message, workerReason);
     }
     return unfinished(
         attempt.ended(),
         null,
-        failure(reason, message),
+        failure(reason, message, workerReason),
         reason,
         "%s Attempt %d of %d follows.".formatted(message, attempt.number() + 1, MAX_ATTEMPTS));
   }
@@ -158,6 +169,9 @@ record RunStatuses(MaintenanceRun run, Instant now) {
       // The commit had too little to go on. What killed the shards is the cause, and has the cure.
       return died(attempt, ofShards.knownReason().orElse(Reason.FAILED), ofShards.message());
     }
+    if (lostItsEngine(report)) {
+      return died(attempt, Reason.FAILED, report.message(), report.reason());
+    }
     Reason reason =
         switch (report.state()) {
           case SUCCEEDED -> Reason.COMPLETED;
@@ -166,6 +180,10 @@ record RunStatuses(MaintenanceRun run, Instant now) {
         };
     return finished(
         attempt, Results.of(report).orElse(null), reason, report.message(), report.reason());
+  }
+
+  private static boolean lostItsEngine(RunReport report) {
+    return report.reason().equals(ENGINE_FAILED);
   }
 
   private MaintenanceRunStatus finished(

@@ -29,7 +29,15 @@ import java.util.stream.Stream;
 /** Runs each worker as a child process. Its output goes to files, so it survives the operator. */
 public final class ProcessWorkers implements Workers {
   private static final Set<String> INHERITED =
-      Set.of("PATH", "JAVA_HOME", "SQUIRE_PYTHON", "TMPDIR", "LANG", "LC_ALL", "TZ");
+      Set.of(
+          "PATH",
+          "JAVA_HOME",
+          "SQUIRE_PYTHON",
+          "SQUIRE_ENGINE_TIMEOUT",
+          "TMPDIR",
+          "LANG",
+          "LC_ALL",
+          "TZ");
   private static final Duration GRACE = Duration.ofSeconds(10);
   private static final String REPORT = "report.json";
   private static final String LOG = "stderr.log";

@@ -3,6 +3,7 @@ package dev.squire.operator.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.Condition;
+import dev.squire.api.Failure;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.MaintenanceRunStatus.Attempt;
 import dev.squire.api.MaintenanceRunStatus.Stage;
@@ -22,6 +23,8 @@ class RunStatusesTest {
   private static final Duration TIMEOUT = Duration.ofHours(1);
   private static final RunReport DONE =
       new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Done.", "{\"versionsRemoved\": 3}");
+  private static final RunReport ENGINE_KILLED =
+      new RunReport(RunReport.State.FAILED, "EngineFailed", "It was killed.", null);
 
   private final MaintenanceRun run =
       Fixtures.resource(MaintenanceRun.class, "run", "status: {observedGeneration: -1}");
@@ -40,6 +43,27 @@ class RunStatusesTest {
 
     assertThat(waits).containsExactly(0L, 10L, 40L);
     assertThat(succeeded().status()).isEqualTo("False");
+  }
+
+  @Test
+  void aWorkerWhoseEngineFailsIsTriedThreeTimesToo() {
+    while (!run.getStatus().finished()) {
+      start();
+      observe(new WorkerState.Reported(ENGINE_KILLED), ENGINE_KILLED);
+      assertThat(run.getStatus().failure())
+          .extracting(Failure::reason, Failure::workerReason)
+          .containsExactly("Failed", "EngineFailed");
+    }
+
+    assertThat(run.getStatus().attempt().number()).isEqualTo(3);
+  }
+
+  @Test
+  void anEngineThatWasKilledForWantOfMemoryIsNamedSo() {
+    start();
+    observe(WorkerState.outOfMemory(), ENGINE_KILLED);
+
+    assertThat(succeeded().reason()).isEqualTo("OutOfMemory");
   }
 
   @Test
