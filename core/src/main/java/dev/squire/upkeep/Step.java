@@ -39,7 +39,15 @@ public record Step(Manifest before, Manifest after) {
 
   public List<FileReference> newFiles() {
     Set<String> old = before.files().stream().map(FileReference::path).collect(toSet());
-    return after.files().stream().filter(file -> !old.contains(file.path())).toList();
+    // An old Lance names only an index's directory, and a newer one fills in the files.
+    Set<String> directories =
+        before.files().stream()
+            .filter(file -> file.name().endsWith("/"))
+            .map(FileReference::unit)
+            .collect(toSet());
+    return after.files().stream()
+        .filter(file -> !old.contains(file.path()) && !directories.contains(file.unit()))
+        .toList();
   }
 
   public List<Manifest.Index> newSegments() {
