@@ -3,16 +3,19 @@ package dev.squire.cli;
 import com.google.gson.JsonObject;
 import dev.squire.Progress;
 import dev.squire.SquireException;
+import dev.squire.lance.Refs;
 import dev.squire.lance.Table;
+import dev.squire.lance.Tag;
 import dev.squire.lance.VersionId;
-import dev.squire.ledger.Ledger;
 import dev.squire.pin.ListedPin;
 import dev.squire.pin.Pin;
 import dev.squire.pin.Pins;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -29,19 +32,24 @@ final class PinsCommand extends ReportingCommand {
     table.versions(VersionId.MAIN);
     Pins pins = new Pins(table);
     Instant now = table.store().estimateTime();
+    Refs.Listing refs = table.refs().list(); // Before the pins, which come before their tags.
     List<ListedPin> listed = new ArrayList<>(pins.list());
-    List<ListedPin> released = release.stream().distinct().map(id -> find(listed, id)).toList();
-    released.forEach(found -> pins.release(found.pin()));
-    listed.removeAll(released);
+    Map<String, Tag> tags = new TreeMap<>(pins.tagsWithoutPin(refs, listed));
+    List<String> released = release.stream().distinct().toList();
+    List<ListedPin> found =
+        released.stream().filter(id -> !tags.containsKey(id)).map(id -> find(listed, id)).toList();
+    found.forEach(entry -> pins.release(entry.pin()));
+    listed.removeAll(found);
+    released.stream().filter(tags::containsKey).forEach(pins::releaseTag);
+    released.forEach(tags::remove);
 
-    String tableId = new Ledger(table).tableId().orElse(null);
     Text text = Text.table("ID", "BRANCH", "VERSION", "OWNER", "HOLDER", "EXPIRES");
     List<JsonObject> entries = new ArrayList<>();
     for (ListedPin entry : listed) {
       Pin pin = entry.pin();
       Instant written = entry.object().modified();
       Instant expires = pin.ttl() == null || written == null ? null : written.plus(pin.ttl());
-      boolean live = entry.isLive(tableId, now);
+      boolean live = entry.isLive(now);
       text.row(
           pin.id(),
           pin.version().branch(),
@@ -61,17 +69,21 @@ final class PinsCommand extends ReportingCommand {
               "expiresAt", expires,
               "live", live));
     }
+    List<JsonObject> tagEntries = new ArrayList<>();
+    tags.forEach(
+        (id, tag) -> {
+          VersionId version = tag.version();
+          text.row(
+              id, version.branch(), version.number(), "", "only its tag is left", "when released");
+          tagEntries.add(
+              Json.object("id", id, "branch", version.branch(), "version", version.number()));
+        });
     return new Outcome(
         Json.object(
-            "uri",
-            uri(),
-            "pins",
-            entries,
-            "released",
-            released.stream().map(p -> p.pin().id()).toList()),
+            "uri", uri(), "pins", entries, "tagsWithoutPin", tagEntries, "released", released),
         (released.isEmpty() ? "" : "Released " + Text.count(released.size(), "pin") + ". ")
             + "The table has "
-            + Text.count(listed.size(), "pin")
+            + Text.count(listed.size() + tags.size(), "pin")
             + ".",
         text.toString());
   }

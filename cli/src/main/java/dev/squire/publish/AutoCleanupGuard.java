@@ -56,7 +56,7 @@ final class AutoCleanupGuard {
     }
     for (ListedPin listed : pins) {
       Pin pin = listed.pin();
-      if (listed.isLive(null, now) && !history.refs().pinIds().contains(pin.id())) {
+      if (listed.isLive(now) && !history.refs().pinIds().contains(pin.id())) {
         throw endangered(
             "%s, on which '%s' has a pin without a tag".formatted(pin.version(), pin.holder()));
       }

@@ -2,24 +2,31 @@ package dev.squire.cleanup;
 
 import dev.squire.lance.Branch;
 import dev.squire.lance.History;
+import dev.squire.lance.Table;
 import dev.squire.lance.Tag;
 import dev.squire.lance.VersionId;
 import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
 import dev.squire.retention.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers what keeps versions besides the policy. */
 final class Claims {
   private Claims() {}
 
+  /** As {@link #of}, and reads the tags that have lost their pins. */
+  static List<Claim> read(Table table, History history, List<ListedPin> pins, Instant now) {
+    return of(history, pins, new Pins(table).tagsWithoutPin(history.refs(), pins).values(), now);
+  }
+
   static List<Claim> of(
-      History history, List<ListedPin> pins, @Nullable String tableId, Instant now) {
+      History history, List<ListedPin> pins, Collection<Tag> tagsWithoutPin, Instant now) {
     List<Claim> claims = new ArrayList<>();
-    for (Tag tag : history.refs().tags()) {
+    for (Tag tag : Views.joined(history.refs().tags(), List.copyOf(tagsWithoutPin))) {
       claims.add(new Claim(tag.version(), false, new Reason(Reason.Rule.TAG, tag.name())));
     }
     for (Branch branch : history.refs().branches()) {
@@ -34,7 +41,7 @@ final class Claims {
               }
             });
     for (ListedPin listed : pins) {
-      if (listed.isLive(tableId, now)) {
+      if (listed.isLive(now)) {
         claims.add(listed.pin().claim());
       }
     }

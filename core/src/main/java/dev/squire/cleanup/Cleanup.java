@@ -232,12 +232,15 @@ public final class Cleanup {
 
     Instant now = ledger.now(tableId);
     Marks marks = Marks.read(table, now);
-    deleter.deleteAll(marks.litter(tableId, now));
+    marks.removeLitter(now, deleter);
     deleter.deleteAll(plan.abandonedReports());
 
     List<TableFile> swept = sweeper.sweep(marks.history());
+    // Last, since a file that leaves this record for the sweep's must not lose its wait.
+    if (!plan.survey().orphans().areExactly(plan.orphans())) {
+      plan.survey().orphans().store(plan.orphans(), now, table, tableId);
+    }
     deleter.failIfAnyStayed();
-    return new CleanupReport(
-        plan.verdicts(), removed, swept, sweeper.deferred(), plan.survey().floors().warnings());
+    return new CleanupReport(plan.verdicts(), removed, swept, sweeper.deferred(), plan.warnings());
   }
 }

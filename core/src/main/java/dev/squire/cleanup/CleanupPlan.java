@@ -4,6 +4,8 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Verdict;
 import dev.squire.run.RunReports;
+import dev.squire.time.Durations;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
@@ -17,6 +19,7 @@ final class CleanupPlan {
   private final List<ManifestFile> surviving;
   private final List<Garbage> garbage;
   private final List<TableFile> tooYoung;
+  private final List<TableFile> orphans;
 
   CleanupPlan(
       Survey survey,
@@ -24,13 +27,15 @@ final class CleanupPlan {
       List<Verdict> verdicts,
       List<ManifestFile> surviving,
       List<Garbage> garbage,
-      List<TableFile> tooYoung) {
+      List<TableFile> tooYoung,
+      List<TableFile> orphans) {
     this.survey = survey;
     this.policy = policy;
     this.verdicts = verdicts;
     this.surviving = surviving;
     this.garbage = garbage;
     this.tooYoung = tooYoung;
+    this.orphans = orphans;
   }
 
   /** Every version of every branch, with the reasons for which it stays. */
@@ -55,8 +60,7 @@ final class CleanupPlan {
           policy.waitsToSettle() || garbage.get(i).hasSettled(policy.settle(), survey.now());
       (now ? due : deferred).set(i);
     }
-    return new CleanupReport(
-        verdicts, expired(), filesOf(due), filesOf(deferred), survey.floors().warnings());
+    return new CleanupReport(verdicts, expired(), filesOf(due), filesOf(deferred), warnings());
   }
 
   /** The files at these indexes of {@link #garbage}. */
@@ -69,9 +73,31 @@ final class CleanupPlan {
     return surviving;
   }
 
-  /** The files that no surviving manifest needs, but that may be writes in flight. */
+  /** The files that no surviving manifest needs, but whose manifest may be yet to come. */
   List<TableFile> tooYoung() {
     return tooYoung;
+  }
+
+  /** Those of {@link #tooYoung} that are old by their own time, and wait in {@link Orphans}. */
+  List<TableFile> orphans() {
+    return orphans;
+  }
+
+  /** Whether it acts on the finding that no surviving manifest needs some file. */
+  boolean judgesFiles() {
+    return !garbage.isEmpty() || !orphans.isEmpty();
+  }
+
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(survey.floors().warnings());
+    warnings.addAll(survey.marks().warnings());
+    if (!orphans.isEmpty()) {
+      warnings.add(
+          "No version names %d old files, such as %s. A copy of the table may be under way, so they go only %s after a cleanup has first found them."
+              .formatted(
+                  orphans.size(), orphans.get(0).key(), Durations.format(policy.orphanWait())));
+    }
+    return warnings;
   }
 
   Survey survey() {
@@ -97,6 +123,7 @@ final class CleanupPlan {
         || !garbage.isEmpty()
         || !survey.sweeps().keys().isEmpty()
         || !abandonedReports().isEmpty()
-        || !survey.marks().litter(survey.tableId(), survey.now()).isEmpty();
+        || !survey.orphans().areExactly(orphans)
+        || !survey.marks().litter(survey.now()).isEmpty();
   }
 }

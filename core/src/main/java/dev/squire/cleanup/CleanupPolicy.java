@@ -4,6 +4,8 @@ import dev.squire.lance.Feature;
 import dev.squire.retention.KeepPolicy;
 import dev.squire.time.Durations;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -55,6 +57,11 @@ public record CleanupPolicy(
   /** Whether a run waits for {@code settle} itself. If not, a later run deletes the files. */
   boolean waitsToSettle() {
     return settle.compareTo(Duration.ofMinutes(1)) <= 0;
+  }
+
+  /** How long an old file must have been known as an orphan. */
+  Duration orphanWait() {
+    return Collections.min(List.of(orphanAge, Duration.ofDays(1)));
   }
 
   private static void check(

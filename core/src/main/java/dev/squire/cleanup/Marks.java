@@ -6,47 +6,84 @@ import dev.squire.lance.History;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Refs;
 import dev.squire.lance.Table;
+import dev.squire.lance.Tag;
 import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
 import dev.squire.ledger.Notice;
 import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pin;
 import dev.squire.pin.Pins;
+import dev.squire.retention.Claim;
+import dev.squire.store.Deleter;
 import dev.squire.store.StoredObject;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
-/** A table's history, and the pins and notices that others have put on it. */
+/**
+ * A table's history, and the pins and notices that others have put on it.
+ *
+ * @param tagsWithoutPin by the id of the pin
+ */
 record Marks(
-    List<StoredObject> listedNotices, List<Notice> notices, History history, List<ListedPin> pins) {
+    List<StoredObject> listedNotices,
+    List<Notice> notices,
+    History history,
+    List<ListedPin> pins,
+    Map<String, Tag> tagsWithoutPin) {
 
-  /** Each order here lets {@link #litter} conclude something from an absence. */
+  /** Each order here lets a conclusion be drawn from an absence. */
   static Marks read(Table table, Instant now) {
     List<StoredObject> listed = Notice.list(new Ledger(table));
     List<Notice> notices = Notice.readStanding(table, listed, now);
     // After the notices: a version that one names and that is not listed here is really gone.
     History history = table.history();
-    // After the tags: a pin is written before its tag, so a tag without a pin here is a stray.
-    return new Marks(listed, notices, history, new Pins(table).list());
+    // After the tags: a pin is written before its tag, so a tag without a pin here has lost it.
+    Pins pins = new Pins(table);
+    List<ListedPin> found = pins.list();
+    return new Marks(listed, notices, history, found, pins.tagsWithoutPin(history.refs(), found));
   }
 
-  /** The keys of lapsed pins, stray pin tags, and notices that no longer mean anything. */
-  List<String> litter(@Nullable String tableId, Instant now) {
-    List<String> keys = new ArrayList<>();
-    Set<String> strayTags = new TreeSet<>(history.refs().pinIds());
-    for (ListedPin listed : pins) {
-      if (listed.isLive(tableId, now)) {
-        strayTags.remove(listed.pin().id());
-      } else {
-        keys.add(listed.object().key());
-      }
-    }
-    strayTags.forEach(id -> keys.add(Refs.pinTagKey(id)));
+  List<Claim> claims(Instant now) {
+    return Claims.of(history, pins, tagsWithoutPin.values(), now);
+  }
 
+  List<String> warnings() {
+    return tagsWithoutPin.entrySet().stream()
+        .map(
+            tag ->
+                "Tag %s has lost its pin, and keeps %s. If no reader or clone needs that, run 'squire pins' with --release %s."
+                    .formatted(tag.getValue().name(), tag.getValue().version(), tag.getKey()))
+        .toList();
+  }
+
+  /** The keys of lapsed pins, and of notices that no longer mean anything. */
+  List<String> litter(Instant now) {
+    List<String> keys = new ArrayList<>(spentNotices(now));
+    lapsedPins(now).forEach(pin -> keys.add(pin.key()));
+    return keys;
+  }
+
+  void removeLitter(Instant now, Deleter deleter) {
+    List<String> keys = spentNotices(now);
+    for (List<Pin> batch : Deleter.batches(lapsedPins(now))) {
+      // A pin goes only after its tag, which would otherwise keep the version for good.
+      deleter
+          .deleteBatch(batch, pin -> Refs.pinTagKey(pin.id()))
+          .forEach(pin -> keys.add(pin.key()));
+    }
+    deleter.deleteAll(keys);
+  }
+
+  private List<Pin> lapsedPins(Instant now) {
+    return pins.stream().filter(listed -> !listed.isLive(now)).map(ListedPin::pin).toList();
+  }
+
+  private List<String> spentNotices(Instant now) {
+    List<String> keys = new ArrayList<>();
     Set<VersionId> present = history.manifests().stream().map(ManifestFile::id).collect(toSet());
     for (StoredObject object : listedNotices) {
       if (object.hasAged(Notice.LIFETIME, now)) {
@@ -55,8 +92,7 @@ record Marks(
     }
     for (Notice notice : notices) {
       // A dead owner's delete may still land, so its notice stands while anything it names does.
-      if ((tableId != null && !tableId.equals(notice.tableId()))
-          || Collections.disjoint(present, notice.versions())) {
+      if (Collections.disjoint(present, notice.versions())) {
         keys.add(notice.object().key());
       }
     }

@@ -40,14 +40,14 @@ public record Outlook(List<String> chores, Optional<Instant> nextExpiry) {
    */
   public static Outlook of(Table table, KeepPolicy keep, List<Claim> claims, Instant now) {
     Ledger ledger = new Ledger(table);
-    String tableId = ledger.tableId().orElse(null);
+    ledger.tableId(); // A cleanup would be refused if it cannot be read.
     Marks marks = Marks.read(table, now);
     List<Claim> all = new ArrayList<>(claims);
-    all.addAll(Claims.of(marks.history(), marks.pins(), tableId, now));
+    all.addAll(marks.claims(now));
     // The calendar rules need commit times, which no listing has. Without them more would go.
     KeepPolicy stricter = KeepPolicy.of(keep.within(), keep.last());
 
-    List<String> chores = new ArrayList<>(marks.litter(tableId, now));
+    List<String> chores = new ArrayList<>(marks.litter(now));
     ledger.list(Sweep.DIRECTORY).forEach(sweep -> chores.add(sweep.key()));
     for (List<ManifestFile> chain : marks.history().chains().values()) {
       Retention.judge(chain, stricter, all, Map.of(), now).stream()

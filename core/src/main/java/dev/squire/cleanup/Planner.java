@@ -60,7 +60,7 @@ final class Planner {
 
   private static List<Verdict> judge(Survey survey, CleanupPolicy policy) {
     History history = survey.history();
-    List<Claim> claims = Claims.of(history, survey.marks().pins(), survey.tableId(), survey.now());
+    List<Claim> claims = survey.marks().claims(survey.now());
     claims.addAll(survey.floors().claims());
     List<Verdict> verdicts = new ArrayList<>();
     for (List<ManifestFile> chain : history.chains().values()) {
@@ -82,7 +82,7 @@ final class Planner {
 
   /** If not, nothing that the unknown manifests could say would change that. */
   boolean mayRemoveAnything() {
-    return !expiring.isEmpty() || !draft().garbage().isEmpty();
+    return !expiring.isEmpty() || draft().judgesFiles();
   }
 
   /**
@@ -91,8 +91,7 @@ final class Planner {
   CleanupPlan plan() {
     usage.requireNoneMissed(surviving);
     CleanupPlan plan = draft();
-    if (!(expiring.isEmpty() && plan.garbage().isEmpty())
-        && !surviving.stream().allMatch(usage::knows)) {
+    if ((!expiring.isEmpty() || plan.judgesFiles()) && !surviving.stream().allMatch(usage::knows)) {
       throw new IllegalStateException("Nothing may go while a surviving manifest is unknown.");
     }
     return plan;
@@ -123,6 +122,7 @@ final class Planner {
 
     BitSet garbage = new BitSet();
     BitSet tooYoung = new BitSet();
+    BitSet orphans = new BitSet();
     @Nullable Instant[] since = new Instant[files.size()];
     for (int index = unneeded.nextSetBit(0); index >= 0; index = unneeded.nextSetBit(index + 1)) {
       TableFile file = files.get(index);
@@ -133,12 +133,14 @@ final class Planner {
       if (recorded.isPresent() && knowsAll && !usage.isNeeded(index, going)) {
         since[index] = recorded.get().unneededSince();
       }
+      boolean old = !youngUnits.get(usage.unit(index)) && !Layout.hasFreeName(file);
       boolean goes =
           recorded.isPresent()
               || usage.wasCommitted(index, file.root(), going)
-              || (!youngUnits.get(usage.unit(index)) && !Layout.hasFreeName(file))
+              || (old && survey.orphans().hasWaited(file, policy.orphanWait(), survey.now()))
               || isOvertakenTransaction(file);
       (goes ? garbage : tooYoung).set(index);
+      orphans.set(index, old && !goes);
     }
     return new CleanupPlan(
         survey,
@@ -146,7 +148,8 @@ final class Planner {
         verdicts,
         surviving,
         Views.of(garbage, index -> new Garbage(files.get(index), since[index])),
-        Views.of(tooYoung, files::get));
+        Views.of(tooYoung, files::get),
+        Views.of(orphans, files::get));
   }
 
   private BitSet unneeded() {

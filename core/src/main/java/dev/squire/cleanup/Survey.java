@@ -29,6 +29,7 @@ record Survey(
     Instant now,
     @Nullable String tableId,
     Sweeps sweeps,
+    Orphans orphans,
     Marks marks,
     List<TableFile> files,
     Usage usage,
@@ -57,6 +58,7 @@ record Survey(
     String tableId = new Ledger(table).tableId().orElse(null);
     // Before the manifests, so that a sweep's file that a manifest needs has truly been revived.
     Sweeps sweeps = Sweeps.read(table, tableId);
+    Orphans orphans = Orphans.read(new Ledger(table), tableId);
     Marks marks = Marks.read(table, now);
     History history = marks.history();
     // After the manifests, so that every file of a listed version is in this listing.
@@ -73,7 +75,8 @@ record Survey(
         (file, head) -> heads.add(head.requireUnderstood(policy.accepted())));
     heads.forEach(usage::add);
     Floors floors = Floors.read(table, history, heads, policy.floors(), now);
-    return new Survey(table.uri(), now, tableId, sweeps, marks, files, usage, heads, floors);
+    return new Survey(
+        table.uri(), now, tableId, sweeps, orphans, marks, files, usage, heads, floors);
   }
 
   static List<TableFile> list(Table table, History history, Scope scope) {

@@ -11,7 +11,6 @@ import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import dev.squire.lance.Transaction;
 import dev.squire.lance.VersionId;
-import dev.squire.ledger.Ledger;
 import dev.squire.metadata.Backlogs;
 import dev.squire.pin.Pins;
 import dev.squire.retention.Claim;
@@ -86,8 +85,7 @@ public final class VersionListing {
         });
     Floors floors = Floors.read(table, history, listing.heads, floorPolicy, now);
     List<Claim> claims = new ArrayList<>(floors.claims());
-    claims.addAll(
-        Claims.of(history, new Pins(table).list(), new Ledger(table).tableId().orElse(null), now));
+    claims.addAll(Claims.read(table, history, new Pins(table).list(), now));
     Map<ManifestFile, Long> bytes =
         listing.exclusiveBytes(Layout.classify(table.store().list(""), history.recordedRoots()));
     for (List<ManifestFile> chain : history.chains().values()) {

@@ -92,28 +92,52 @@ final class VersionRemover {
     beforeFirstDelete.run();
     while (!waiting.isEmpty()) {
       progress.report("removing versions", removed.size(), removed.size() + (long) waiting.size());
+      notice.withdrawBatch();
       if (notice.isDueForRenewal() && !rewriteNotice()) {
         break;
       }
-      if (spareClaimed()) {
+      boolean spared = spareClaimed();
+      if (!spared && !announceBatch()) {
+        // The batch's notice stands by now, so this look may take its time.
+        if (!rewriteNotice()) {
+          break;
+        }
+        spared = spareClaimed();
+      }
+      if (spared) {
         if (!rewriteNotice()) {
           break;
         }
         continue; // That took time, and a tag may have come.
       }
-      List<ManifestFile> batch = nextBatch();
-      dropLaggingHints(batch);
       if (!notice.stands()) {
         break;
       }
-      waiting.subList(0, batch.size()).clear();
-      inDoubt.addAll(batch);
-      List<ManifestFile> deleted = deleter.deleteBatch(batch, ManifestFile::key);
-      deleted.forEach(inDoubt::remove);
-      removed.addAll(deleted);
-      current = current.without(deleted);
+      removed.addAll(deleteBatch());
     }
     return removed;
+  }
+
+  private boolean announceBatch() {
+    List<ManifestFile> batch = nextBatch();
+    dropLaggingHints(batch);
+    return notice.writeBatch(batch);
+  }
+
+  private List<ManifestFile> deleteBatch() {
+    List<ManifestFile> batch = nextBatch();
+    waiting.subList(0, batch.size()).clear();
+    inDoubt.addAll(batch);
+    try {
+      List<ManifestFile> deleted = deleter.deleteBatch(batch, ManifestFile::key);
+      deleted.forEach(inDoubt::remove);
+      current = current.without(deleted);
+      return deleted;
+    } finally {
+      if (batch.stream().anyMatch(inDoubt::contains)) {
+        notice.abandonBatch();
+      }
+    }
   }
 
   private List<ManifestFile> nextBatch() {
@@ -130,7 +154,7 @@ final class VersionRemover {
     Quarantine.check(pins);
     List<ManifestFile> batch = nextBatch();
     current = table.historySince(current, batch);
-    Set<Claim> claims = new HashSet<>(Claims.of(current, pins, tableId, now));
+    Set<Claim> claims = new HashSet<>(Claims.read(table, current, pins, now));
     claims.addAll(floors.claimsIn(table, current, now));
     List<Claim> fresh = claims.stream().filter(claim -> !honoured.contains(claim)).toList();
     honoured = claims;
@@ -170,7 +194,10 @@ final class VersionRemover {
   private void closeNotice() {
     if (inDoubt.isEmpty()) {
       notice.withdraw();
-    } else if (notice.stands()) {
+      return;
+    }
+    notice.withdrawBatch();
+    if (notice.stands()) {
       notice.write(inDoubt);
     }
   }

@@ -84,6 +84,7 @@ final class Destination {
   Map<String, Long> claim(String sourceId) {
     madeRoot = store.createRoot();
     ledger.write(marker, sourceId, json -> {});
+    ledger.requireConditionalWrites(marker, sourceId);
     List<StoredObject> others = ledger.list(MARKERS);
     Optional<Instant> now = store.stat(marker).map(StoredObject::modified);
     for (StoredObject other : others) {

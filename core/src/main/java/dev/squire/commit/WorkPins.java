@@ -73,6 +73,10 @@ public record WorkPins(Table table, Author author, Progress progress) {
 
   private void prepareToCommit(Preflight listed) {
     Staging.requireOwn(table, listed);
+    Ledger ledger = new Ledger(table);
+    ledger.requireConditionalWrites(
+        Ledger.IDENTITY,
+        listed.head(VersionId.MAIN).map(ledger::establish).orElseGet(ledger::establish));
     releaseLapsed(listed.pins());
   }
 
@@ -86,12 +90,11 @@ public record WorkPins(Table table, Author author, Progress progress) {
       return;
     }
     Ledger ledger = new Ledger(table);
-    String tableId = ledger.establish();
     // Listed again after the clock, or a pin that has just been renewed would look lapsed.
-    Instant now = ledger.now(tableId);
+    Instant now = ledger.now(ledger.establish());
     Pins pins = new Pins(table);
     pins.list().stream()
-        .filter(listed -> isForWork(listed.pin()) && !listed.isLive(tableId, now))
+        .filter(listed -> isForWork(listed.pin()) && !listed.isLive(now))
         .forEach(listed -> pins.release(listed.pin()));
   }
 

@@ -98,6 +98,12 @@ public final class Refs {
         CURE);
   }
 
+  /** The tag of a pin among {@link Listing#pinIds}. Empty if it has gone since. */
+  public Optional<Tag> pinTag(String pinId) {
+    String key = pinTagKey(pinId);
+    return store.readListed(key, this::target).map(version -> new Tag(nameIn(TAGS, key), version));
+  }
+
   /** Writes the tag that shows a pin to Lance's own cleanup. */
   public void tagPin(String pinId, ManifestFile manifest) {
     String branch = manifest.id().branch();

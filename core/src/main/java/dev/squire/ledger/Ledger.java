@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 
 /**
  * A table's {@code _squire/} directory. Everything in it carries a format number and the table's
- * id, so that whatever outlives a dropped table means nothing to its successor.
+ * id, which stops work that a drop has overtaken. The id can be lost or copied, so it voids only
+ * what would let data go: never a pin or a notice.
  */
 public final class Ledger {
   public static final int FORMAT = 1;
@@ -82,6 +83,21 @@ public final class Ledger {
     }
   }
 
+  /**
+   * Tries to create an object that exists, with the content that it has: nothing but the id.
+   *
+   * @throws RefusedException if the store allows that, and so would let a commit replace a writer's
+   */
+  public void requireConditionalWrites(String key, String tableId) {
+    boolean mayHaveBeenAbsent = create(key, tableId, json -> {});
+    if (mayHaveBeenAbsent && create(key, tableId, json -> {})) {
+      throw new RefusedException(
+          "ConditionalWriteIgnored",
+          "The store of %s ignores If-None-Match, so a commit could replace a writer's. Upgrade the store, or go round the proxy that drops that header. Cleanup works without it."
+              .formatted(store.uri()));
+    }
+  }
+
   /** The store's clock: the modification time of an object that this call writes. */
   public Instant now(String tableId) {
     requireSameTable(tableId);
@@ -105,8 +121,15 @@ public final class Ledger {
     return store.create(key, document(tableId, content));
   }
 
-  /** Empty if the object is gone. */
+  /** Empty if the object is gone. It must be one that protects nothing. */
   public <T> Optional<T> read(String key, Function<JsonObject, T> decode) {
+    return read(key, decode, "Delete that one file, which protects no version.");
+  }
+
+  /**
+   * @param cure what a person can do if it is damaged
+   */
+  public <T> Optional<T> read(String key, Function<JsonObject, T> decode, String cure) {
     return Documents.read(
         store,
         key,
@@ -117,7 +140,7 @@ public final class Ledger {
           }
           return decode.apply(json);
         },
-        "Make sure that no Squire is working on this table, then delete it.");
+        cure);
   }
 
   public static String tableIdOf(JsonObject json) {

@@ -8,6 +8,7 @@ import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.store.Documents;
 import dev.squire.store.StoredObject;
+import dev.squire.time.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -15,8 +16,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Says that some versions are about to go. See {@link Announcement} for its owner's side. */
-public record Notice(StoredObject object, String tableId, Set<VersionId> versions) {
+/**
+ * Says that some versions are about to go. See {@link Announcement} for its owner's side. It counts
+ * whatever table id it has, since the id can be lost while a delete is under way.
+ *
+ * @param ttl for how long after it was written it keeps readers waiting
+ */
+public record Notice(StoredObject object, Set<VersionId> versions, Duration ttl) {
   static final String DIRECTORY = "_squire/notices/";
 
   /** Its owner starts no delete later than this after writing it. */
@@ -24,6 +30,12 @@ public record Notice(StoredObject object, String tableId, Set<VersionId> version
 
   /** The protocol's one timing assumption: no delete lands an hour after it was started. */
   public static final Duration LIFETIME = OWNER_LIMIT.plusHours(1);
+
+  static final Duration RUN_TTL = Duration.ofSeconds(90);
+
+  private static final String CURE =
+      "Do not delete it: a cleanup may be at work. It lapses %s after it was written."
+          .formatted(Durations.format(LIFETIME));
 
   public static String key(String runId) {
     return DIRECTORY + runId + ".json";
@@ -33,7 +45,7 @@ public record Notice(StoredObject object, String tableId, Set<VersionId> version
     return ledger.list(DIRECTORY);
   }
 
-  /** Reads those that have not lapsed. One that has gone meanwhile was finished by its owner. */
+  /** Reads those within their {@link #LIFETIME}. One that has gone was finished by its owner. */
   public static List<Notice> readStanding(Table table, List<StoredObject> listed, Instant now) {
     Ledger ledger = new Ledger(table);
     return listed.stream()
@@ -42,12 +54,21 @@ public record Notice(StoredObject object, String tableId, Set<VersionId> version
             object ->
                 table
                     .store()
-                    .readListed(object.key(), key -> ledger.read(key, json -> decode(object, json)))
+                    .readListed(
+                        object.key(), key -> ledger.read(key, json -> decode(object, json), CURE))
                     .stream())
         .toList();
   }
 
-  static void encode(Collection<ManifestFile> manifests, JsonObject json) {
+  /**
+   * @param now the store's clock, read before the notices were listed
+   */
+  public boolean bindsReaders(Instant now) {
+    return !object.hasAged(ttl, now);
+  }
+
+  static void encode(Collection<ManifestFile> manifests, Duration ttl, JsonObject json) {
+    json.addProperty("ttl", ttl.toSeconds());
     JsonArray entries = new JsonArray();
     for (ManifestFile manifest : manifests) {
       JsonObject entry = new JsonObject();
@@ -67,6 +88,9 @@ public record Notice(StoredObject object, String tableId, Set<VersionId> version
           new VersionId(
               Documents.text(entry, "branch").orElseThrow(), Documents.unsigned(entry, "version")));
     }
-    return new Notice(object, Ledger.tableIdOf(json), versions);
+    return new Notice(
+        object,
+        versions,
+        json.has("ttl") ? Duration.ofSeconds(Documents.unsigned(json, "ttl")) : LIFETIME);
   }
 }

@@ -19,6 +19,6 @@ public sealed interface Grant {
   /** The version, or the whole table, has been removed. Release the pin. */
   record Gone(String message) implements Grant {}
 
-  /** The pin is no longer there, or is void. Release it, and place a new one. */
+  /** The pin is no longer there as it was written. Release it, and place a new one. */
   record Unpinned() implements Grant {}
 }

@@ -1,10 +1,14 @@
 package dev.squire.pin;
 
+import static java.util.Comparator.comparing;
+
+import dev.squire.RefusedException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.NoTableException;
 import dev.squire.lance.Refs;
 import dev.squire.lance.Table;
+import dev.squire.lance.Tag;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionNotFoundException;
 import dev.squire.lance.VersionSelector;
@@ -15,8 +19,15 @@ import dev.squire.store.ObjectStore;
 import dev.squire.store.StoreException;
 import dev.squire.store.StoredObject;
 import dev.squire.time.Durations;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /**
  * Takes and releases pins.
@@ -63,7 +74,7 @@ public final class Pins {
             request.holder(),
             request.ttl());
     try {
-      // The pin comes first: cleanup removes a pin's tag that it finds without its pin.
+      // The pin comes first and goes last, so that a tag without one shows a loss.
       write(pin, version.object().etag());
       if (request.tag()) {
         table.refs().tagPin(pin.id(), version);
@@ -79,9 +90,10 @@ public final class Pins {
   public Grant confirm(Pin pin) {
     // Notices come before manifests. The other way round, a cleanup could delete the manifest
     // and withdraw its notice between the two looks.
-    Optional<VersionId> announced = announced(pin);
+    Optional<Grant.Pending> pending;
     ManifestFile manifest;
     try {
+      pending = announced(pin);
       manifest = table.resolve(new VersionSelector.Exact(pin.version()));
       if (pin.andLater()) {
         requireUnbroken(pin.version());
@@ -89,10 +101,8 @@ public final class Pins {
     } catch (NoTableException | VersionNotFoundException e) {
       return new Grant.Gone(e.getMessage());
     }
-    if (announced.isPresent()) {
-      return new Grant.Pending(
-          "A cleanup has announced that it will remove %s. Waiting to see whether it spares it; if that cleanup has died, this takes up to %s."
-              .formatted(announced.get(), Durations.format(Notice.LIFETIME)));
+    if (pending.isPresent()) {
+      return pending.get();
     }
     Optional<Manifest> content = table.readIfPresent(manifest);
     if (content.isEmpty()) {
@@ -116,7 +126,24 @@ public final class Pins {
 
   /** Removes a pin and its tag. It does no harm if they are gone already. */
   public void release(Pin pin) {
-    store.delete(List.of(Refs.pinTagKey(pin.id()), pin.key()));
+    releaseTag(pin.id());
+    store.delete(List.of(pin.key()));
+  }
+
+  public void releaseTag(String pinId) {
+    store.delete(List.of(Refs.pinTagKey(pinId)));
+  }
+
+  /**
+   * The tags of pins that are not among these, by the pin's id. They keep their versions, since
+   * {@code _squire/} may have been lost, or restored from an older copy.
+   */
+  public Map<String, Tag> tagsWithoutPin(Refs.Listing refs, List<ListedPin> pins) {
+    Set<String> ids = new TreeSet<>(refs.pinIds());
+    pins.forEach(listed -> ids.remove(listed.pin().id()));
+    Map<String, Tag> tags = new TreeMap<>();
+    ids.forEach(id -> table.refs().pinTag(id).ifPresent(tag -> tags.put(id, tag)));
+    return tags;
   }
 
   /**
@@ -163,23 +190,51 @@ public final class Pins {
     ledger.write(pin.key(), pin.tableId(), json -> json.addProperty(MANIFEST_ETAG, manifestEtag));
   }
 
+  /**
+   * A pin that is damaged, or has another id than the table's, still keeps its version. Its holder
+   * takes a new one all the same, since Squire 0.1 takes the latter for void.
+   */
   private boolean isInPlace(Pin pin, ManifestFile manifest) {
-    return ledger
-            .read(pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow())
+    return unlessDamaged(
+                () ->
+                    ledger.read(
+                        pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow()))
             .equals(Optional.of(manifest.object().etag()))
-        && ledger.tableId().equals(Optional.of(pin.tableId()));
+        && unlessDamaged(ledger::tableId).orElse(pin.tableId()).equals(pin.tableId());
   }
 
-  private Optional<VersionId> announced(Pin pin) {
-    List<StoredObject> listed = Notice.list(ledger);
-    if (listed.isEmpty() || !ledger.tableId().equals(Optional.of(pin.tableId()))) {
+  private static Optional<String> unlessDamaged(Supplier<Optional<String>> read) {
+    try {
+      return read.get();
+    } catch (RefusedException e) {
+      if (!e.reason().equals(Documents.UNREADABLE)) {
+        throw e;
+      }
       return Optional.empty();
     }
-    return Notice.readStanding(table, listed, ledger.now(pin.tableId())).stream()
-        .filter(notice -> notice.tableId().equals(pin.tableId()))
-        .flatMap(notice -> notice.versions().stream())
-        .filter(pin.claim()::covers)
+  }
+
+  private Optional<Grant.Pending> announced(Pin pin) {
+    if (Notice.list(ledger).isEmpty()) {
+      return Optional.empty();
+    }
+    Instant now = ledger.now(ledger.establish());
+    // Listed again after the clock, by when a run's notice that has lapsed has handed over.
+    return Notice.readStanding(table, Notice.list(ledger), now).stream()
+        .filter(notice -> notice.bindsReaders(now))
+        .sorted(comparing(Notice::ttl).reversed())
+        .flatMap(
+            notice ->
+                notice.versions().stream()
+                    .filter(pin.claim()::covers)
+                    .map(version -> pending(version, notice.ttl())))
         .findFirst();
+  }
+
+  private static Grant.Pending pending(VersionId version, Duration ttl) {
+    return new Grant.Pending(
+        "A cleanup has announced that it will remove %s. Waiting to see whether it spares it; if that cleanup has died, this takes up to %s."
+            .formatted(version, Durations.format(ttl)));
   }
 
   private void requireUnbroken(VersionId first) {

@@ -20,6 +20,8 @@ import java.util.function.Function;
 
 /** Reads small JSON objects strictly: a damaged one is a refusal, never an empty one. */
 public final class Documents {
+  public static final String UNREADABLE = "MetadataUnreadable";
+
   private static final int MAX_DEPTH = 32;
 
   private Documents() {}
@@ -43,7 +45,7 @@ public final class Documents {
               ? e.getMessage()
               : "it is not the JSON that belongs there";
       throw new RefusedException(
-          "MetadataUnreadable", "%s cannot be read: %s. %s".formatted(key, why, cure), e);
+          UNREADABLE, "%s cannot be read: %s. %s".formatted(key, why, cure), e);
     }
   }
 

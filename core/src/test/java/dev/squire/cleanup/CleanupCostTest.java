@@ -36,7 +36,7 @@ class CleanupCostTest {
 
     assertThat(manifestsRead()).containsExactly(compacted.key(), appended.get(99).key());
     assertThat(requests())
-        .isEqualTo(Map.of("LIST", 25L, "READ", 14L, "STAT", 6L, "PUT", 8L, "DELETE", 4L));
+        .isEqualTo(Map.of("LIST", 25L, "READ", 16L, "STAT", 6L, "PUT", 9L, "DELETE", 4L));
   }
 
   @Test
@@ -70,7 +70,7 @@ class CleanupCostTest {
     scene.cleanup();
 
     assertThat(manifestsRead()).containsExactly(head.key());
-    assertThat(requests()).isEqualTo(Map.of("LIST", 12L, "READ", 2L));
+    assertThat(requests()).isEqualTo(Map.of("LIST", 12L, "READ", 3L));
   }
 
   @Test
@@ -93,7 +93,7 @@ class CleanupCostTest {
     assertThat(manifestsRead())
         .containsExactlyInAnyOrderElementsOf(fresh.stream().map(Version::key).toList());
     assertThat(requests())
-        .isEqualTo(Map.of("LIST", 25L, "READ", 23L, "STAT", 5L, "PUT", 8L, "DELETE", 4L));
+        .isEqualTo(Map.of("LIST", 25L, "READ", 25L, "STAT", 5L, "PUT", 9L, "DELETE", 4L));
   }
 
   @Test

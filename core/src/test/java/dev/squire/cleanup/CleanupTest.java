@@ -27,6 +27,7 @@ import dev.squire.lance.VersionId;
 import dev.squire.ledger.Notice;
 import dev.squire.pin.Grant;
 import dev.squire.pin.Pin;
+import dev.squire.pin.PinRequest;
 import dev.squire.store.DeleteException;
 import dev.squire.store.StoreException;
 import dev.squire.upkeep.Quarantine;
@@ -352,13 +353,94 @@ class CleanupTest {
   }
 
   @Test
-  void removesAPinsTagWithoutItsPinButNotAUsersTag() {
-    bucket.delete(scene.place(1, false).key());
-    lance.tag("squire-baseline", old.get(1).id());
+  void aTagThatHasLostItsPinKeepsItsVersionAndIsReported() {
+    Pin pin = scene.place(1, false);
+    bucket.keys("_squire/").forEach(bucket::delete);
+
+    assertThat(scene.cleanup().warnings())
+        .singleElement()
+        .asString()
+        .contains("--release " + pin.id());
+    assertOnlyLeft(List.of(old.get(0), old.get(2)), List.of(Refs.pinTagKey(pin.id())));
+
+    scene.pins().releaseTag(pin.id());
+    scene.cleanup();
+    assertOnlyLeft(List.of(old.get(2)), List.of());
+  }
+
+  @Test
+  void aPinKeepsItsVersionWhenTheTableGetsAnotherId() {
+    Pin pin = scene.place(1, true);
+    bucket.delete("_squire/table.json");
+    scene.oldVersions(1);
+    scene.place(4, false);
+
+    scene.cleanup();
+    scene.cleanup();
+
+    assertThat(old).allMatch(lance::isWhole);
+    assertThat(bucket.keys("")).contains(pin.key(), Refs.pinTagKey(pin.id()));
+  }
+
+  @Test
+  void aNoticeCountsWhenTheTableGetsAnotherId() {
+    scene.before(
+        DELETE,
+        "_versions/",
+        () -> {
+          bucket.delete("_squire/table.json");
+          assertThat(scene.pins().confirm(scene.place(1, false))).isInstanceOf(Grant.Pending.class);
+        });
+
+    assertThatThrownBy(scene::cleanup).isInstanceOf(RefusedException.class);
+  }
+
+  @Test
+  void anOldFileGoesOnlyADayAfterItWasFirstFoundWithoutAManifest() {
+    Part first = lance.write(Part.Kind.DATA, "main");
+    bucket.advance(Duration.ofHours(12));
+    Part second = lance.write(Part.Kind.DATA, "main");
+    bucket.advance(Duration.ofDays(7).minusHours(11));
+
+    assertThat(scene.cleanup().warnings()).singleElement().asString().contains("1d after");
+    bucket.advance(Duration.ofHours(23));
+    scene.cleanup();
+    assertThat(first.keys()).allMatch(bucket::has);
+
+    bucket.advance(Duration.ofHours(1));
+    scene.cleanup();
+    assertThat(first.keys()).noneMatch(bucket::has);
+    assertThat(second.keys()).allMatch(bucket::has);
+
+    bucket.advance(Duration.ofDays(1));
+    scene.cleanup();
+    assertOnlyLeft(List.of(old.get(2)), List.of());
+  }
+
+  @Test
+  void aPinThatIsGrantedWhileASlowLookOutlastsTheRunsNoticeIsSpared() {
+    scene.before(
+        PUT,
+        "_squire/notices/",
+        () ->
+            scene.before(
+                LIST,
+                "_refs/",
+                () -> {
+                  bucket.advance(Duration.ofMinutes(2));
+                  Pin untagged =
+                      scene
+                          .pins()
+                          .place(
+                              scene.table.find(old.get(0).id()).orElseThrow(),
+                              new PinRequest("test", "reader", false, null, false));
+                  assertThat(scene.pins().confirm(untagged)).isInstanceOf(Grant.Granted.class);
+                }));
 
     scene.cleanup();
 
-    assertOnlyLeft(old.subList(1, 3), List.of("_refs/tags/squire-baseline.json"));
+    assertThat(scene.versionNumbers()).containsExactly(1L, 3L);
+    assertThat(bucket.keys("_squire/notices/")).isEmpty();
   }
 
   @Test

@@ -36,6 +36,11 @@ public final class Scene {
           false,
           Set.of());
 
+  /** The end of a process, which no handler sees. */
+  public static final class Killed extends Error {
+    private static final long serialVersionUID = 1;
+  }
+
   private record Cue(MemoryStore.Verb verb, String keyPrefix, Runnable action) {}
 
   public final Bucket bucket = new Bucket();
@@ -52,6 +57,7 @@ public final class Scene {
   public final List<String> requests = new ArrayList<>();
 
   private final List<Cue> cues = new ArrayList<>();
+  private int fatalRequest = -1;
 
   public Scene() {
     Time time =
@@ -79,6 +85,9 @@ public final class Scene {
           @Override
           protected <T> T request(Verb verb, String key, Supplier<T> effect) {
             requests.add(verb + " " + key);
+            if (requests.size() - 1 == fatalRequest) {
+              throw new Killed();
+            }
             Optional<Cue> due =
                 cues.stream()
                     .filter(cue -> cue.verb() == verb && key.startsWith(cue.keyPrefix()))
@@ -111,6 +120,11 @@ public final class Scene {
   /** Runs the action once, before the next such request. If it throws, the request fails. */
   public void before(MemoryStore.Verb verb, String keyPrefix, Runnable action) {
     cues.add(new Cue(verb, keyPrefix, action));
+  }
+
+  /** Just before the request with this index. */
+  public void killAt(int request) {
+    fatalRequest = request;
   }
 
   public void failOn(MemoryStore.Verb verb, String keyPrefix) {

@@ -13,6 +13,7 @@ import dev.squire.lance.VersionNotFoundException;
 import dev.squire.lance.VersionSelector;
 import dev.squire.store.StoreException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -81,7 +82,7 @@ class PinsTest {
   }
 
   @Test
-  void aPinIsVoidInATableThatWasMadeAgain() {
+  void aPinIsNotGrantedInATableThatWasMadeAgain() {
     Pin pin = scene.place(1, false);
     byte[] content = scene.table.store().read(pin.key(), 0, 1000).orElseThrow();
     assertThat(pins.check(pin)).isEqualTo(Pins.Standing.HELD);
@@ -94,8 +95,56 @@ class PinsTest {
 
     assertThat(pins.check(pin)).isEqualTo(Pins.Standing.UNPINNED);
     assertThat(pins.confirm(pin)).isInstanceOf(Grant.Unpinned.class);
+  }
+
+  @Test
+  void aKilledCleanupHoldsUpAPinForUnderTwoMinutesUnlessItWasAboutToDelete() {
     scene.cleanup();
-    assertThat(scene.versionNumbers()).containsExactly(2L);
+    List<String> holdingUp = new ArrayList<>();
+    for (int request = 0; request < scene.requests.size(); request++) {
+      Scene killed = new Scene();
+      FakeLance.Version first = killed.oldVersions(4).get(0);
+      killed.killAt(request);
+      assertThatThrownBy(killed::cleanup).isInstanceOf(Scene.Killed.class);
+      String last = killed.requests.get(request).replaceFirst("/.*", "");
+      killed.bucket.advance(Duration.ofSeconds(91));
+
+      if (killed.lance.isWhole(first)
+          && !(killed.pins().confirm(killed.place(1, false)) instanceof Grant.Granted)) {
+        holdingUp.add(last);
+      }
+    }
+
+    assertThat(holdingUp).containsExactly("STAT _squire", "DELETE _versions");
+  }
+
+  @Test
+  void aNoticeWithoutATtlHoldsUpAPinForItsWholeLifetime() {
+    Pin pin = scene.place(1, false);
+    scene.bucket.put(
+        "_squire/notices/run.json",
+        """
+        {"format": 1, "table": "%s", "versions": [{"branch": "main", "version": 1, "etag": "e"}]}"""
+            .formatted(pin.tableId()));
+
+    scene.bucket.advance(Duration.ofMinutes(69));
+
+    assertThat(pins.confirm(pin)).isInstanceOf(Grant.Pending.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_squire/table.json", "_squire/pins/"})
+  void aHoldOutlivesDamageTo(String prefix) {
+    Hold hold = holdVersionOne();
+    scene.bucket.keys(prefix).forEach(key -> scene.bucket.put(key, ""));
+
+    for (int i = 0; i < 8; i++) {
+      scene.bucket.advance(hold.renewalInterval());
+      hold.renew();
+    }
+
+    assertThat(hold.isSafe()).isTrue();
+    assertThat(pins.list()).hasSize(1);
   }
 
   @Test
@@ -126,7 +175,7 @@ class PinsTest {
   }
 
   @Test
-  void aRenewalNoticesThatItsPinHasBecomeVoid() {
+  void aRenewalMovesToTheTablesNewId() {
     Hold hold = holdVersionOne();
     scene.bucket.delete("_squire/table.json");
     scene.place(4, false);
@@ -135,6 +184,7 @@ class PinsTest {
     scene.cleanup();
 
     assertThat(scene.versionNumbers()).containsExactly(1L, 4L);
+    assertThat(pins.list().stream().map(listed -> listed.pin().tableId()).distinct()).hasSize(1);
   }
 
   @Test

@@ -5,15 +5,20 @@ import dev.squire.fake.CacheDamage;
 import dev.squire.fake.FakeLance;
 import dev.squire.fake.FakeLance.Part;
 import dev.squire.fake.FakeLance.Version;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.Refs;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionSelector;
+import dev.squire.ledger.Ledger;
 import dev.squire.pin.Grant;
 import dev.squire.pin.Hold;
 import dev.squire.pin.Pin;
 import dev.squire.pin.PinRequest;
 import dev.squire.pin.Pins;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -156,6 +161,62 @@ final class Actors {
       scheduler.sleep(world.upTo(Duration.ofMinutes(30)));
       world.oneOf(CacheDamage.values()).inflict(world.bucket, earlier, world.random);
     }
+  }
+
+  /** Something under {@code _squire/} is cut short, lost, or copied in from another table. */
+  void harmLedger() {
+    Bucket bucket = world.bucket;
+    scheduler.sleep(world.upTo(world.oneOf(Duration.ofMillis(300), Duration.ofMinutes(10))));
+    world.ledgerHarmed = true;
+    switch (world.random.nextInt(4)) {
+      case 0 -> {
+        List<String> cut = new ArrayList<>(bucket.keys("_squire/sweeps/"));
+        cut.add(Ledger.IDENTITY);
+        cut.forEach(key -> bucket.put(key, ""));
+        scheduler.sleep(world.upTo(world.oneOf(Duration.ofMillis(300), Duration.ofMinutes(10))));
+        cut.forEach(bucket::delete); // As the refusal advises.
+      }
+      case 1 ->
+          bucket.put(
+              Ledger.IDENTITY,
+              "{\"format\": 1, \"table\": \"%016x\"}".formatted(world.random.nextLong()));
+      case 2 -> bucket.keys("_squire/pins/").forEach(key -> bucket.put(key, ""));
+      default -> {
+        // Its tag is all that is left of a pin then, and says nothing of later versions.
+        for (String key : bucket.keys("_squire/pins/")) {
+          Pin pin = Pin.fromKey(key).orElseThrow();
+          if (!pin.andLater() && bucket.has(Refs.pinTagKey(pin.id()))) {
+            bucket.delete(key);
+          }
+        }
+      }
+    }
+  }
+
+  /** The reader goes on while its cluster is built again, whose operator takes the pin over. */
+  void leaseInALostCluster() {
+    Table table = reader();
+    ManifestFile version = table.resolve(new VersionSelector.Exact(someVersion().id()));
+    boolean andLater = world.random.nextBoolean();
+    Pins lost = new Pins(table);
+    Pin old = lost.place(version, new PinRequest("lost", "lease", andLater, null, false));
+    if (!(lost.confirm(old) instanceof Grant.Granted)) {
+      lost.release(old);
+      return;
+    }
+    Referee.Reliance reliance =
+        referee.rely("a lost cluster", old.version(), andLater, () -> world.faulty);
+    scheduler.sleep(world.upTo(Duration.ofMinutes(20)));
+
+    Pins rebuilt = new Pins(reader());
+    Pin adopted = rebuilt.place(version, new PinRequest("rebuilt", "lease", andLater, null, false));
+    if (rebuilt.confirm(adopted) instanceof Grant.Granted) {
+      rebuilt.release(old);
+      scheduler.sleep(world.upTo(Duration.ofMinutes(10)));
+      referee.check(reliance);
+      referee.forget(reliance);
+    }
+    rebuilt.release(adopted);
   }
 
   private void commit(VersionId read, Part part) {

@@ -120,11 +120,16 @@ final class Host extends MemoryStore implements Time {
 
   private <T> T land(Verb verb, String key, Supplier<T> effect) {
     world.trace(verb, key);
-    return effect.get();
+    T answer = effect.get();
+    if (world.shortcut == Shortcut.NO_BATCH_NOTICE
+        && key.matches("_squire/notices/\\w+\\.\\d+\\.json")) {
+      bucket.delete(key);
+    }
+    return answer;
   }
 
   private void takeShortcut(Verb verb, String key) {
-    if (world.shortcut == Shortcut.DROP_DEAD_NOTICE
+    if ((world.shortcut == Shortcut.DROP_DEAD_NOTICE || world.shortcut == Shortcut.NO_BATCH_NOTICE)
         && verb == Verb.DELETE
         && key.startsWith("_versions/")
         && world.faulty) {

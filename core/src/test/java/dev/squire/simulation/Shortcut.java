@@ -9,6 +9,8 @@ enum Shortcut {
   HEAD_FIRST,
   /** A cleanup takes the notices that it found for dead, and removes them with its own. */
   DROP_DEAD_NOTICE,
+  /** A cleanup deletes on the strength of its run's notice, and writes none for the batch. */
+  NO_BATCH_NOTICE,
   /** The enumeration of files leaves overlays out. */
   FORGET_OVERLAYS,
   /** A cleanup does not wait between manifests and files. */

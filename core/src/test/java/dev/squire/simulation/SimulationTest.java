@@ -34,6 +34,7 @@ class SimulationTest {
     "LIST_PINS_FIRST, granted to",
     "HEAD_FIRST, granted to",
     "DROP_DEAD_NOTICE, granted to",
+    "NO_BATCH_NOTICE, granted to",
     "FORGET_OVERLAYS, listed but not whole",
     "SKIP_SETTLE, listed but not whole",
     "TRUST_NAMES, listed but not whole"

@@ -44,6 +44,7 @@ final class World {
   final Set<Host> readers = new HashSet<>();
   final List<String> branches = new ArrayList<>(List.of("main"));
   boolean faulty = true;
+  boolean ledgerHarmed;
 
   private final Duration settle;
   private final int cleaners;
@@ -81,6 +82,12 @@ final class World {
     eachRound(actors::restoreOrFork);
     eachRound(actors::tag);
     eachRound(actors::harmCache);
+    if (random.nextInt(3) == 0) {
+      eachRound(actors::harmLedger);
+    }
+    if (random.nextInt(3) == 0) {
+      eachRound(actors::leaseInALostCluster);
+    }
     scheduler.run();
 
     faulty = false;
@@ -126,16 +133,21 @@ final class World {
         .map(ListedPin::pin)
         .filter(pin -> pin.ttl() == null)
         .forEach(pins::release);
+    // A person would release the tags that cleanups report.
+    pins.tagsWithoutPin(new Host(this).table().refs().list(), pins.list())
+        .keySet()
+        .forEach(pins::releaseTag);
 
     cleanupTwiceAfter(Duration.ofHours(2));
-    if (cleaners == 1) {
-      // Two at once can each leave a file to the other, which then has to age.
+    if (cleaners == 1 && !ledgerHarmed) {
+      // A file has to age if two at once each leave it to the other, or if its sweep is lost.
       Set<String> stranded = new TreeSet<>();
       lance.committed().values().forEach(version -> stranded.addAll(version.needs()));
       stranded.retainAll(unneeded());
       requireNone("stranded", stranded);
     }
     cleanupTwiceAfter(ORPHAN_AGE);
+    cleanupTwiceAfter(Duration.ofDays(1));
     requireNone("garbage", unneeded());
     Set<VersionId> claimed = new HashSet<>();
     Refs.Listing refs = new Host(this).table().refs().list();

@@ -50,6 +50,9 @@ public final class FaultProxy implements AutoCloseable {
   /** Lets MinIO carry out the request, and tells the client that it failed. */
   public static final Answer LOSE_RESPONSE = Answer.error(500, "ResponseLost");
 
+  /** Lets MinIO decide, and tells the client of success even if a condition has failed. */
+  private static final Answer HIDE_CONFLICT = new Answer(200, "");
+
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -83,6 +86,10 @@ public final class FaultProxy implements AutoCloseable {
         });
   }
 
+  public static FaultProxy ignoringConditions() {
+    return new FaultProxy(request -> request.writes("") ? HIDE_CONFLICT : null);
+  }
+
   /** Points {@link Squire} at this proxy. */
   public Map<String, String> variables() {
     return Map.of("AWS_ENDPOINT_URL", "http://127.0.0.1:" + server.getAddress().getPort());
@@ -101,7 +108,7 @@ public final class FaultProxy implements AutoCloseable {
       Answer answer =
           fault.apply(
               new Request(method, exchange.getRequestURI().toString(), new String(body, UTF_8)));
-      if (answer != null && !answer.equals(LOSE_RESPONSE)) {
+      if (answer != null && !answer.equals(LOSE_RESPONSE) && !answer.equals(HIDE_CONFLICT)) {
         reply(exchange, answer.status(), answer.body().getBytes(UTF_8));
         return;
       }
@@ -118,7 +125,7 @@ public final class FaultProxy implements AutoCloseable {
               });
       HttpResponse<byte[]> response =
           client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-      if (answer != null) {
+      if (LOSE_RESPONSE.equals(answer) || (answer != null && response.statusCode() == 412)) {
         reply(exchange, answer.status(), answer.body().getBytes(UTF_8));
         return;
       }
