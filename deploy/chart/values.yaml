@@ -78,3 +78,5 @@ worker:
     limits: {memory: 2Gi}
   # Further variables, as in a container, such as SQUIRE_ENGINE_TIMEOUT.
   env: []
+  # How long a worker may wait for a node, in minutes or hours.
+  schedulingTimeout: 30m

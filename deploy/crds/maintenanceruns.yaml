@@ -104,10 +104,12 @@ spec:
                   asOf:
                     description: The version that was the head at this time, such
                       as 2026-01-31T08:00:00Z.
-                    format: date-time
                     maxLength: 64
-                    pattern: ^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-4]):[0-5]\d)$
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be a date and time with an offset, such as 2030-01-01T00:00:00Z
+                      rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-](0[0-9]|1[0-4]):[0-5][0-9])$')
+                        && timestamp(self.upperAscii()).getHours() >= 0
                   expectedHead:
                     description: The table's status.latestVersion. With any other
                       head nothing is committed, so applying the run twice is harmless.
@@ -137,8 +139,11 @@ spec:
                   name:
                     description: The object's name, in this namespace.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a resource''s name: lower-case letters, digits,
+                        ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 required:
                 - name
                 type: object

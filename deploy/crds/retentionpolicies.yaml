@@ -127,8 +127,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                     type: object
                   maxRequestsPerSecond:
                     description: The most storage requests that a run makes in a second.
@@ -143,8 +148,13 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration such as 90s, 1h30m or 7d
-                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0'
                   schedule:
                     description: 'When to run, as in a CronJob: five cron fields,
                       or a macro such as @daily. With neither this nor when, the section
@@ -154,7 +164,7 @@ spec:
                     x-kubernetes-validations:
                     - message: must be five cron fields such as '17 * * * *', or a
                         macro such as @daily; a time zone goes in spec.timeZone
-                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                      rule: self.trim().matches('^(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|(?i)([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?)*)$')
                   settle:
                     default: 30s
                     description: How long to wait between removing versions and removing
@@ -162,8 +172,13 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration such as 90s, 1h30m or 7d
-                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0'
                   when:
                     description: Also runs when the table reaches any of these thresholds,
                       and there is something to do.
@@ -180,8 +195,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                       smallFragments:
                         description: The head has this many small fragments, as status.inspection
                           counts them.
@@ -205,6 +225,28 @@ spec:
                       rule: has(self.versions) || has(self.smallFragments) || has(self.deletedRowsPercent)
                         || has(self.unindexedRows)
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .keep.within
+                  message: 'below 10m it can break readers and writers that hold no
+                    lease: raise it (m is minutes), or set allowUnsafe'
+                  rule: 'self.allowUnsafe || !self.keep.within.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                    || self.keep.within.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                    * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0, ''d'':
+                    86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum() >= 600.0'
+                - fieldPath: .orphanAge
+                  message: 'below 1d it can break writes in flight: raise it (m is
+                    minutes), or set allowUnsafe'
+                  rule: 'self.allowUnsafe || !self.orphanAge.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                    || self.orphanAge.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                    * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0, ''d'':
+                    86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum() >= 86400.0'
+                - fieldPath: .settle
+                  message: 'below 5s it can break a restore in flight: raise it (m
+                    is minutes), or set allowUnsafe'
+                  rule: 'self.allowUnsafe || !self.settle.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                    || self.settle.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                    * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0, ''d'':
+                    86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum() >= 5.0'
               compaction:
                 description: Rewrites small fragments into large ones.
                 properties:
@@ -217,7 +259,8 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: must be a number of bytes such as 500Mi or 20G
-                      rule: 'type(self) == int ? self > 0 : self.matches(''^[0-9]+([.][0-9]+)?([kMGTPE]|[KMGTPE]i|e[0-9][0-9]?)?$'')'
+                      rule: 'type(self) == int ? self > 0 : self.matches(''^(0*[1-9][0-9]*([.][0-9]+)?|0+[.]0*[1-9][0-9]*)([kMGTPE]|[KMGTPE]i|e[0-9][0-9]?|
+                        ?(?i)([KMGTP]i?)?B)?$'')'
                   schedule:
                     description: 'When to run, as in a CronJob: five cron fields,
                       or a macro such as @daily. With neither this nor when, the section
@@ -227,7 +270,7 @@ spec:
                     x-kubernetes-validations:
                     - message: must be five cron fields such as '17 * * * *', or a
                         macro such as @daily; a time zone goes in spec.timeZone
-                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                      rule: self.trim().matches('^(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|(?i)([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?)*)$')
                   targetRowsPerFragment:
                     default: 1048576
                     description: The size, in rows, of the fragments that compaction
@@ -251,8 +294,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                       smallFragments:
                         description: The head has this many small fragments, as status.inspection
                           counts them.
@@ -294,8 +342,16 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration such as 90s, 1h30m or 7d
-                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years, and not zero
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0 && self.findAll(''[0-9.]+[a-z]+'', 16).map(part,
+                        double(part.find(''[0-9.]+'')) * {''ms'': 0.001, ''s'': 1.0,
+                        ''m'': 60.0, ''h'': 3600.0, ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        >= 0.001'
                   prefix:
                     description: Each key of the table's metadata that starts with
                       this holds a version number. Cleanup keeps that version and
@@ -303,6 +359,9 @@ spec:
                     maxLength: 256
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be the start of a key, such as cursor/
+                      rule: self.trim() != ''
                 required:
                 - prefix
                 type: object
@@ -332,7 +391,7 @@ spec:
                     x-kubernetes-validations:
                     - message: must be five cron fields such as '17 * * * *', or a
                         macro such as @daily; a time zone goes in spec.timeZone
-                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                      rule: self.trim().matches('^(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|(?i)([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?)*)$')
                   when:
                     description: Also runs when the table reaches any of these thresholds,
                       and there is something to do.
@@ -349,8 +408,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                       smallFragments:
                         description: The head has this many small fragments, as status.inspection
                           counts them.
@@ -388,7 +452,7 @@ spec:
                     x-kubernetes-validations:
                     - message: must be five cron fields such as '17 * * * *', or a
                         macro such as @daily; a time zone goes in spec.timeZone
-                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                      rule: self.trim().matches('^(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|(?i)([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?)*)$')
                   when:
                     description: Also runs when the table reaches any of these thresholds,
                       and there is something to do.
@@ -405,8 +469,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                       smallFragments:
                         description: The head has this many small fragments, as status.inspection
                           counts them.
@@ -461,8 +530,13 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration such as 90s, 1h30m or 7d
-                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0'
                   schedule:
                     description: 'When to run, as in a CronJob: five cron fields,
                       or a macro such as @daily. With neither this nor when, the section
@@ -472,7 +546,7 @@ spec:
                     x-kubernetes-validations:
                     - message: must be five cron fields such as '17 * * * *', or a
                         macro such as @daily; a time zone goes in spec.timeZone
-                      rule: self.matches('^ *(@[a-z]+|[^ =]+( +[^ ]+){4}) *$')
+                      rule: self.trim().matches('^(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|(?i)([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/0*[1-9][0-9]*)?)*[[:space:]]+([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)(-(0*[0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/0*[1-9][0-9]*)?)*)$')
                   when:
                     description: Also runs when the table reaches any of these thresholds,
                       and there is something to do.
@@ -489,8 +563,13 @@ spec:
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a duration such as 90s, 1h30m or 7d
-                          rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                        - message: must be a duration such as 90s, 1h30m or 7d, up
+                            to 100 years
+                          rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                            && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                            * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                            ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                            <= 3162240000.0'
                       smallFragments:
                         description: The head has this many small fragments, as status.inspection
                           counts them.
@@ -519,8 +598,8 @@ spec:
                 type: object
               suspend:
                 default: false
-                description: Stops schedules and triggers. Runs under way, and runs
-                  made by people, go on.
+                description: Stops schedules and triggers, and the runs that they
+                  have made. Runs made by people go on.
                 type: boolean
               timeZone:
                 default: UTC
@@ -529,6 +608,10 @@ spec:
                 maxLength: 64
                 minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: must be a time zone such as UTC or Europe/Paris
+                  rule: self.trim().matches('^([a-z][a-z0-9_+-]*/[a-z0-9/_+-]+|utc|gmt|Z|UT|SystemV/.+|(UTC|GMT|UT)?[+-][0-9:]+)$')
+                    || timestamp(0).getHours(self.trim()) >= 0
               worker:
                 description: How the workers of this policy's runs are run.
                 properties:
@@ -563,6 +646,14 @@ spec:
                           x-kubernetes-int-or-string: true
                         description: As in a container's resources.
                         type: object
+                        x-kubernetes-validations:
+                        - message: memory must be an amount such as 512Mi or 1Gi,
+                            with no B; a small m means thousandths of a byte
+                          rule: '!(''memory'' in self) || type(self[''memory'']) ==
+                            int || (isQuantity(self[''memory'']) && !self[''memory''].endsWith(''m''))'
+                        - message: cpu must be an amount such as 2 or 500m
+                          rule: '!(''cpu'' in self) || type(self[''cpu'']) == int
+                            || isQuantity(self[''cpu''])'
                       requests:
                         additionalProperties:
                           anyOf:
@@ -571,6 +662,14 @@ spec:
                           x-kubernetes-int-or-string: true
                         description: As in a container's resources.
                         type: object
+                        x-kubernetes-validations:
+                        - message: memory must be an amount such as 512Mi or 1Gi,
+                            with no B; a small m means thousandths of a byte
+                          rule: '!(''memory'' in self) || type(self[''memory'']) ==
+                            int || (isQuantity(self[''memory'']) && !self[''memory''].endsWith(''m''))'
+                        - message: cpu must be an amount such as 2 or 500m
+                          rule: '!(''cpu'' in self) || type(self[''cpu'']) == int
+                            || isQuantity(self[''cpu''])'
                     type: object
                   serviceAccountName:
                     description: The worker's ServiceAccount, for a cloud identity.
@@ -582,8 +681,16 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration such as 90s, 1h30m or 7d
-                      rule: self.matches('^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years, and at least 1s
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0 && self.findAll(''[0-9.]+[a-z]+'', 16).map(part,
+                        double(part.find(''[0-9.]+'')) * {''ms'': 0.001, ''s'': 1.0,
+                        ''m'': 60.0, ''h'': 3600.0, ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        >= 1.0'
                   tolerations:
                     description: As in a pod's spec.
                     items:

@@ -29,6 +29,7 @@ data:
   SQUIRE_ALLOWED_ENDPOINTS: ""
   SQUIRE_IDENTITY_GRANTS: ""
   SQUIRE_FILE_ROOTS: ""
+  SQUIRE_WORKER_SCHEDULING_TIMEOUT: "30m"
   SQUIRE_WORKER_IMAGE: "localhost/squire:dev"
   SQUIRE_WORKER_TEMPLATE: |
     spec:
@@ -184,7 +185,7 @@ spec:
         app.kubernetes.io/name: squire
         app.kubernetes.io/instance: "squire"
       annotations:
-        checksum/settings: 1d6efba48c2a2c36c90a6db40777c60dc4fa648435149ea49fc4df79f13415dc
+        checksum/settings: 6cab88e217e4a3d59ad5fa06559c955aad32cd7ed7b4adc6418979b1a3a58df6
     spec:
       serviceAccountName: squire-operator
       imagePullSecrets: []

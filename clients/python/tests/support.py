@@ -175,7 +175,7 @@ class Tenant:
 class Proxy(ThreadingHTTPServer):
     """`fault` is given each request's method, and may hang.
 
-    It returns "fail" to fail the request, or "lose" to carry it out and lose the answer.
+    It returns "fail" or "quota race" to fail the request, or "lose" to lose its answer.
     """
 
     def __init__(self, token: str) -> None:
@@ -197,7 +197,9 @@ class _Relay(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         fault = self.server.fault(self.command)
         status, answer = 503, b"{}"
-        if fault != "fail":
+        if fault == "quota race":
+            status, answer = 409, b'{"reason": "Conflict", "message": "the quota has changed"}'
+        elif fault != "fail":
             kind = self.headers.get("Content-Type", "application/json")
             status, answer = request(self.command, self.path, self.server.token, body, kind)
         if fault != "lose":

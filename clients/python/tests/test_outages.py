@@ -14,7 +14,7 @@ import squire
 def test_a_lost_answer_and_a_short_outage_do_no_harm(
     tenant: Tenant, proxy: Proxy, caplog: pytest.LogCaptureFixture
 ) -> None:
-    faults = {"POST": ["lose"], "PATCH": [], "DELETE": ["fail"], "GET": ["fail"]}
+    faults = {"POST": ["lose", "quota race"], "PATCH": [], "DELETE": ["fail"], "GET": ["fail"]}
     proxy.fault = lambda method: faults[method] and faults[method].pop()
 
     with squire.lease("docs", duration=10) as held:

@@ -82,8 +82,12 @@ spec:
                   and that you have checked name no files and keep no versions, such
                   as Manifest.99 or flag.40. A refused run names them.
                 items:
-                  pattern: ^[A-Za-z][A-Za-z0-9_.]*\.[0-9]+$
+                  maxLength: 253
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be a name as a refused run gives it, such as Manifest.99
+                      or flag.40
+                    rule: self.matches('^[A-Za-z][A-Za-z0-9_.]*[.][0-9]+$')
                 maxItems: 64
                 type: array
               autoCleanup:
@@ -99,8 +103,12 @@ spec:
                 description: Other namespaces whose ReaderLeases may lease this table,
                   and whose shallow clones of it get a pin.
                 items:
-                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  maxLength: 253
                   type: string
+                  x-kubernetes-validations:
+                  - message: 'must be a namespace''s name: lower-case letters, digits
+                      and ''-'''
+                    rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 maxItems: 256
                 type: array
               policyRef:
@@ -111,8 +119,11 @@ spec:
                   name:
                     description: The object's name, in this namespace.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a resource''s name: lower-case letters, digits,
+                        ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 required:
                 - name
                 type: object
@@ -141,16 +152,19 @@ spec:
                       name:
                         description: The object's name, in this namespace.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a resource''s name: lower-case letters,
+                            digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                     required:
                     - name
                     type: object
                 type: object
               suspend:
                 default: false
-                description: Stops schedules and triggers. Leases, and runs made by
-                  people, go on.
+                description: Stops schedules and triggers, and the runs that they
+                  have made. Leases, and runs made by people, go on.
                 type: boolean
               tagLeasedVersions:
                 default: true
@@ -372,8 +386,9 @@ spec:
                   nor the engine''s limits stop what the policy asks for. VersionChurn:
                   a writer makes many tiny commits. CursorsCurrent: no cursor is invalid
                   or near maxLag. SourcePinned: the tables that this shallow clone
-                  reads from keep what it needs. Until the first is True there is
-                  also Reconciling, or Stalled if waiting will not help.'
+                  reads from keep what it needs. PinsOwned: no pin is left from a
+                  lost cluster or an unwatched namespace. Until the first is True
+                  there is also Reconciling, or Stalled if waiting will not help.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -624,11 +639,15 @@ spec:
                     items:
                       type: string
                     type: array
+                  commitsEstimated:
+                    description: Whether commitsPerHour is scaled up from a sample.
+                      Its sum is then right, and the share of each operation a guess.
+                    type: boolean
                   commitsPerHour:
                     additionalProperties:
                       type: integer
                     description: By operation, in the hour that ends with the latest
-                      commit. Large counts are scaled up from a sample.
+                      commit.
                     type: object
                   deletedRows:
                     description: How many rows are deleted, and still stored.

@@ -60,9 +60,12 @@ spec:
               asOf:
                 description: Keeps the version that was the head at this time, such
                   as 2026-01-31T08:00:00Z, resolved once.
-                format: date-time
-                pattern: ^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-4]):[0-5]\d)$
+                maxLength: 253
                 type: string
+                x-kubernetes-validations:
+                - message: must be a date and time with an offset, such as 2030-01-01T00:00:00Z
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-](0[0-9]|1[0-4]):[0-5][0-9])$')
+                    && timestamp(self.upperAscii()).getHours() >= 0
               branch:
                 default: main
                 description: The branch that the version is on. Immutable.
@@ -74,9 +77,12 @@ spec:
                   rule: self == oldSelf
               expiresAt:
                 description: Holds the version until this time, with no renewals.
-                format: date-time
-                pattern: ^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-4]):[0-5]\d)$
+                maxLength: 253
                 type: string
+                x-kubernetes-validations:
+                - message: must be a date and time with an offset, such as 2030-01-01T00:00:00Z
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-](0[0-9]|1[0-4]):[0-5][0-9])$')
+                    && timestamp(self.upperAscii()).getHours() >= 0
               holderIdentity:
                 description: Who holds the lease, for people to read.
                 maxLength: 253
@@ -94,17 +100,23 @@ spec:
                   name:
                     description: The object's name, in this namespace.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a resource''s name: lower-case letters, digits,
+                        ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 required:
                 - name
                 type: object
               renewTime:
                 description: Change it to renew the lease. Only the change counts,
                   so the holder's clock may be wrong.
-                format: date-time
-                pattern: ^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-4]):[0-5]\d)$
+                maxLength: 253
                 type: string
+                x-kubernetes-validations:
+                - message: must be a date and time with an offset, such as 2030-01-01T00:00:00Z
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-](0[0-9]|1[0-4]):[0-5][0-9])$')
+                    && timestamp(self.upperAscii()).getHours() >= 0
               retain:
                 default: Version
                 description: Version for readers. VersionAndLater for writers and
@@ -122,14 +134,20 @@ spec:
                   name:
                     description: The LanceTable's name.
                     maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a resource''s name: lower-case letters, digits,
+                        ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                   namespace:
                     description: Its namespace, if not the lease's own. The table
                       must list the lease's namespace in leaseNamespaces.
                     maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a namespace''s name: lower-case letters, digits
+                        and ''-'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 required:
                 - name
                 type: object

@@ -20,6 +20,7 @@ data:
   SQUIRE_ALLOWED_ENDPOINTS: {{ join "," .Values.allowedEndpoints | quote }}
   SQUIRE_IDENTITY_GRANTS: {{ join "," $grants | quote }}
   SQUIRE_FILE_ROOTS: {{ join "," $roots | quote }}
+  SQUIRE_WORKER_SCHEDULING_TIMEOUT: {{ .Values.worker.schedulingTimeout | default "30m" | quote }}
   SQUIRE_WORKER_IMAGE: {{ include "squire.image" . | quote }}
   SQUIRE_WORKER_TEMPLATE: |
     spec:

@@ -22,6 +22,14 @@ metadata:
   annotations: {{ merge (dict "helm.sh/hook-weight" "1") $hook | toJson }}
 spec:
   template:
+    metadata:
+      # A mesh's sidecar would outlive the work, and Helm would wait for it for ever.
+      labels:
+        sidecar.istio.io/inject: "false"
+        kuma.io/sidecar-injection: disabled
+      annotations:
+        linkerd.io/inject: disabled
+        consul.hashicorp.com/connect-inject: "false"
     spec:
       serviceAccountName: {{ $name }}
       restartPolicy: Never

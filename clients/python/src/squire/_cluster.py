@@ -47,7 +47,7 @@ class Cluster:
                 **arguments,
             )
         except client.ApiException as failure:
-            raise RequestFailed(_cause(failure), failure.status or 0) from failure
+            raise _refusal(failure) from failure
         except Exception as failure:  # Sockets, TLS and credential plugins each have their own.
             raise RequestFailed(f"{type(failure).__name__}: {failure}", 0) from failure
         return answer
@@ -81,9 +81,11 @@ def _pod_namespace() -> str | None:
     return os.environ.get("POD_NAMESPACE") or POD_NAMESPACE_FILE.read_text().strip()
 
 
-def _cause(failure: client.ApiException) -> str:
+def _refusal(failure: client.ApiException) -> RequestFailed:
     try:
-        message = json.loads(failure.body or "")["message"]
+        status = json.loads(failure.body or "")
+        message, reason = status["message"], status.get("reason", "")
     except (ValueError, KeyError, TypeError):
-        message = failure.reason
-    return f"HTTP {failure.status}: {message}" if failure.status else str(message)
+        message, reason = failure.reason, ""
+    cause = f"HTTP {failure.status}: {message}" if failure.status else str(message)
+    return RequestFailed(cause, failure.status or 0, reason)

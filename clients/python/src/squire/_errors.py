@@ -35,9 +35,10 @@ class LeaseLostError(LeaseError):
 class RequestFailed(Exception):
     """A request to the API server failed. The status is 0 if no answer came."""
 
-    def __init__(self, cause: str, status: int) -> None:
+    def __init__(self, cause: str, status: int, reason: str = "") -> None:
         super().__init__(cause)
         self.status = status
+        self.reason = reason
 
     @property
     def may_pass(self) -> bool:

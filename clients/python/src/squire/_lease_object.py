@@ -46,7 +46,8 @@ class LeaseObject:
         try:
             self._cluster.send("create", self._timeout, body=body)
         except RequestFailed as failure:
-            if failure.status != 409:
+            # A lost race for the namespace's quota is a 409 too.
+            if failure.reason != "AlreadyExists":
                 raise
 
     def get(self) -> Sighting | None:

@@ -65,9 +65,11 @@ def claim_new_rows(table, names, **_):
     shutil.copytree(Path(ARGUMENT, "_indices", segment.uuid), Path(ARGUMENT, "_indices", copy))
 
     def record(name, fragments):
-        return lance.Index(
+        made = lance.Index(
             name, index.name, index.fields, table.version, fragments, segment.index_version
         )
+        made.index_details = (index.type_url, b"")
+        return made
 
     operation = lance.LanceOperation.CreateIndex(
         [record(copy, {each.fragment_id for each in table.get_fragments()})],

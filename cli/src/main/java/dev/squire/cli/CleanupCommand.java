@@ -42,9 +42,10 @@ final class CleanupCommand extends WorkerCommand {
   @Override
   Outcome work(Table table, Progress progress) {
     Cleanup cleanup = new Cleanup(table, garbage.policy(settle, false), progress);
+    HolderNames names = new HolderNames(table, progress);
     if (measure) {
-      return CleanupOutcome.of(uri(), cleanup.measureAndRun(dryRun), dryRun);
+      return CleanupOutcome.of(uri(), cleanup.measureAndRun(dryRun), dryRun, names);
     }
-    return CleanupOutcome.of(uri(), dryRun ? cleanup.preview() : cleanup.run(), dryRun);
+    return CleanupOutcome.of(uri(), dryRun ? cleanup.preview() : cleanup.run(), dryRun, names);
   }
 }

@@ -28,8 +28,8 @@ final class CleanupOutcome {
 
   private CleanupOutcome() {}
 
-  static Outcome of(TableUri uri, Cleanup.Measured measured, boolean dryRun) {
-    Outcome outcome = of(uri, measured.report(), dryRun);
+  static Outcome of(TableUri uri, Cleanup.Measured measured, boolean dryRun, HolderNames names) {
+    Outcome outcome = of(uri, measured.report(), dryRun, names);
     Footprint before = measured.before();
     if (before != null) {
       outcome
@@ -53,8 +53,8 @@ final class CleanupOutcome {
     return outcome;
   }
 
-  static Outcome of(TableUri uri, CleanupReport report, boolean dryRun) {
-    List<Range> ranges = ranges(report);
+  static Outcome of(TableUri uri, CleanupReport report, boolean dryRun, HolderNames names) {
+    List<Range> ranges = ranges(report, names);
     List<TableFile> removed = report.removedObjects();
     Map<String, Tally> byKind = Tally.by(removed, file -> file.kind().label());
     Tally total = Tally.of(removed);
@@ -123,14 +123,14 @@ final class CleanupOutcome {
     return warnings;
   }
 
-  private static List<Range> ranges(CleanupReport report) {
+  private static List<Range> ranges(CleanupReport report, HolderNames names) {
     Set<ManifestFile> removed = new HashSet<>(report.removedVersions());
     List<Range> ranges = new ArrayList<>();
     for (Verdict verdict : report.verdicts()) {
       VersionId id = verdict.manifest().id();
       List<String> reasons =
           verdict.kept() || removed.contains(verdict.manifest())
-              ? verdict.reasons().stream().map(Reason::toString).toList()
+              ? names.in(verdict.reasons()).stream().map(Reason::toString).toList()
               : List.of("changed-during-run");
       int last = ranges.size() - 1;
       if (last >= 0 && ranges.get(last).continuesWith(id, reasons)) {

@@ -38,6 +38,13 @@ final class CompactCommand extends EngineCommand {
       description = "Commit whenever this much has been rewritten. Default: 1Gi.")
   long batchBytes = 1 << 30;
 
+  @Option(
+      names = "--deleted-percent",
+      paramLabel = "N",
+      description =
+          "Also rewrite each fragment with this share of deleted rows. Over 10 always is.")
+  int deletedPercent = 100;
+
   @Option(names = "--stage", hidden = true)
   @Nullable Stage stage;
 
@@ -56,7 +63,11 @@ final class CompactCommand extends EngineCommand {
 
   @Override
   Outcome work(Committer committer) {
-    CompactionLimits limits = new CompactionLimits(targetRows.checked(), maxBytes);
+    if (deletedPercent < 1 || deletedPercent > 100) {
+      throw new IllegalArgumentException(
+          "--deleted-percent is %d. Write a number from 1 to 100.".formatted(deletedPercent));
+    }
+    CompactionLimits limits = new CompactionLimits(targetRows.checked(), maxBytes, deletedPercent);
     CompactionOutcome outcome = new CompactionOutcome(uri(), dryRun);
     if (stage == null || dryRun) {
       Compactor compactor = new Compactor(committer, limits);
@@ -66,7 +77,7 @@ final class CompactCommand extends EngineCommand {
     return switch (stage) {
       case PLAN -> outcome.planned(stages.plan(limits));
       case EXECUTE -> outcome.executed(stages.execute(shard(), shards));
-      case COMMIT -> outcome.committed(stages.commit(maxBytes, batchBytes));
+      case COMMIT -> outcome.committed(stages.commit(limits, batchBytes));
     };
   }
 

@@ -28,6 +28,7 @@ final class FilesCommand extends ReportingCommand {
     CleanupPolicy policy = garbage.policy(CleanupPolicy.DEFAULT.settle(), true);
     Explanation explanation = new Cleanup(table, policy, progress).explain();
     List<FileStatus> statuses = explanation.files();
+    HolderNames names = new HolderNames(table, progress);
     Text text = Text.table("PATH", "KIND", "SIZE", "STATE", "KEPT BY");
     List<JsonObject> entries = new ArrayList<>();
     Map<TableFile, String> states = new HashMap<>();
@@ -39,7 +40,7 @@ final class FilesCommand extends ReportingCommand {
           file.kind().label(),
           Sizes.format(file.object().size()),
           status.state().label(),
-          Text.list(status.reasons()));
+          Text.list(names.in(status.reasons())));
       entries.add(
           Json.object(
               "path", file.key(),
@@ -47,7 +48,7 @@ final class FilesCommand extends ReportingCommand {
               "base", (uri() + "/" + file.root()).replaceFirst("/$", ""),
               "bytes", file.object().size(),
               "state", status.state().label(),
-              "reasons", status.reasons()));
+              "reasons", names.in(status.reasons())));
     }
     List<TableFile> files = statuses.stream().map(FileStatus::file).toList();
     Map<String, Tally> byState = Tally.by(files, file -> requireNonNull(states.get(file)));

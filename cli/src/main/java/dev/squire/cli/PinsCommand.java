@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -27,6 +29,12 @@ final class PinsCommand extends ReportingCommand {
       description = "Remove this pin and its tag. A holder that is still alive takes a new one.")
   List<String> release = new ArrayList<>();
 
+  @Option(
+      names = "--release-owner",
+      paramLabel = "UID",
+      description = "Remove all pins of a LanceTable that is gone, such as one of a lost cluster.")
+  @Nullable String releaseOwner;
+
   @Override
   Outcome run(Table table, Progress progress) {
     table.versions(VersionId.MAIN);
@@ -35,7 +43,8 @@ final class PinsCommand extends ReportingCommand {
     Refs.Listing refs = table.refs().list(); // Before the pins, which come before their tags.
     List<ListedPin> listed = new ArrayList<>(pins.list());
     Map<String, Tag> tags = new TreeMap<>(pins.tagsWithoutPin(refs, listed));
-    List<String> released = release.stream().distinct().toList();
+    List<String> released =
+        Stream.concat(release.stream(), idsOfOwner(listed).stream()).distinct().toList();
     List<ListedPin> found =
         released.stream().filter(id -> !tags.containsKey(id)).map(id -> find(listed, id)).toList();
     found.forEach(entry -> pins.release(entry.pin()));
@@ -43,6 +52,7 @@ final class PinsCommand extends ReportingCommand {
     released.stream().filter(tags::containsKey).forEach(pins::releaseTag);
     released.forEach(tags::remove);
 
+    HolderNames names = new HolderNames(table, progress);
     Text text = Text.table("ID", "BRANCH", "VERSION", "OWNER", "HOLDER", "EXPIRES");
     List<JsonObject> entries = new ArrayList<>();
     for (ListedPin entry : listed) {
@@ -50,12 +60,13 @@ final class PinsCommand extends ReportingCommand {
       Instant written = entry.object().modified();
       Instant expires = pin.ttl() == null || written == null ? null : written.plus(pin.ttl());
       boolean live = entry.isLive(now);
+      String holder = names.of(pin.holder());
       text.row(
           pin.id(),
           pin.version().branch(),
           pin.version().number() + (pin.andLater() ? " and later" : ""),
           pin.owner(),
-          pin.holder(),
+          holder,
           live ? Objects.toString(Text.seconds(expires), "when released") : "lapsed");
       entries.add(
           Json.object(
@@ -65,6 +76,7 @@ final class PinsCommand extends ReportingCommand {
               "andLater", pin.andLater(),
               "owner", pin.owner(),
               "holder", pin.holder(),
+              "lease", holder.equals(pin.holder()) ? null : holder,
               "writtenAt", written,
               "expiresAt", expires,
               "live", live));
@@ -86,6 +98,26 @@ final class PinsCommand extends ReportingCommand {
             + Text.count(listed.size() + tags.size(), "pin")
             + ".",
         text.toString());
+  }
+
+  private List<String> idsOfOwner(List<ListedPin> listed) {
+    if (releaseOwner == null) {
+      return List.of();
+    }
+    String owner = releaseOwner.strip();
+    List<String> ids =
+        listed.stream()
+            .map(ListedPin::pin)
+            .filter(pin -> pin.owner().equals(owner))
+            .map(Pin::id)
+            .toList();
+    if (!Pins.isUid(owner) || ids.isEmpty()) {
+      throw new SquireException(
+          "PinNotFound",
+          "%s has no pin of a LanceTable with the uid '%s', so none was released. `squire pins` lists the owners."
+              .formatted(uri(), owner));
+    }
+    return ids;
   }
 
   private ListedPin find(List<ListedPin> listed, String id) {

@@ -55,6 +55,10 @@ public abstract class Program {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(Program::badUsage)
+        .registerConverter(long.class, whole(Long::valueOf))
+        .registerConverter(Long.class, whole(Long::valueOf))
+        .registerConverter(int.class, whole(Integer::valueOf))
+        .registerConverter(Integer.class, whole(Integer::valueOf))
         .registerConverter(Duration.class, explained(Durations::parse))
         .registerConverter(ZoneId.class, explained(Zones::parse))
         .registerConverter(Instant.class, explained(Instants::parse));
@@ -66,6 +70,20 @@ public abstract class Program {
         return parser.apply(text);
       } catch (IllegalArgumentException e) {
         throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    };
+  }
+
+  private static <T> CommandLine.ITypeConverter<T> whole(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text.strip());
+      } catch (NumberFormatException e) {
+        throw new CommandLine.TypeConversionException(
+            (text.strip().matches("\\d+")
+                    ? "'%s' is too large. Write a smaller number."
+                    : "'%s' is not a whole number. Write only digits, such as 2.")
+                .formatted(text));
       }
     };
   }

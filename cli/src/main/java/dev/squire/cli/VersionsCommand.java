@@ -33,6 +33,7 @@ final class VersionsCommand extends ReportingCommand {
     VersionListing listing = VersionListing.read(table, keep.policy(), floors.policy(), progress);
     List<VersionListing.Row> rows =
         listing.rows().stream().filter(row -> wanted.test(row.verdict().manifest().id())).toList();
+    HolderNames names = new HolderNames(table, progress);
     Text text =
         Text.table(
             "BRANCH",
@@ -54,13 +55,13 @@ final class VersionsCommand extends ReportingCommand {
           row.rows(),
           row.fragments(),
           Sizes.format(row.exclusiveBytes()),
-          verdict.kept() ? Text.list(verdict.reasons()) : null,
+          verdict.kept() ? Text.list(names.in(verdict.reasons())) : null,
           row.keptUntil() == null ? event(verdict) : Text.seconds(row.keptUntil()));
     }
     long kept = rows.stream().filter(row -> row.verdict().kept()).count();
     return new Outcome(
             Json.object(
-                "uri", uri(), "versions", rows.stream().map(VersionsCommand::json).toList()),
+                "uri", uri(), "versions", rows.stream().map(row -> json(row, names)).toList()),
             "%s; a cleanup with these rules would keep %d."
                 .formatted(Text.count(rows.size(), "version"), kept),
             text.toString())
@@ -75,7 +76,7 @@ final class VersionsCommand extends ReportingCommand {
     return which.namesVersion() ? chosen::equals : id -> id.branch().equals(chosen.branch());
   }
 
-  private static JsonObject json(VersionListing.Row row) {
+  private static JsonObject json(VersionListing.Row row, HolderNames names) {
     Verdict verdict = row.verdict();
     return Json.object(
         "branch", verdict.manifest().id().branch(),
@@ -87,7 +88,7 @@ final class VersionsCommand extends ReportingCommand {
         "tags", row.tags(),
         "exclusiveBytes", row.exclusiveBytes(),
         "kept", verdict.kept(),
-        "reasons", verdict.reasons(),
+        "reasons", names.in(verdict.reasons()),
         "keptUntil", row.keptUntil());
   }
 

@@ -77,7 +77,7 @@ public final class Stages {
     }
   }
 
-  public Committed commit(long maxBytes, long batchBytes) {
+  public Committed commit(CompactionLimits limits, long batchBytes) {
     Handoff.Plan plan = handoff.readPlan();
     handoff.claimCommit();
     List<String> unfinished = new ArrayList<>();
@@ -98,7 +98,8 @@ public final class Stages {
     // This pod alone rewrites what was lost to writers.
     Set<Long> ids = offered.stream().flatMap(task -> task.ids().stream()).collect(toSet());
     CompactionLimits left =
-        new CompactionLimits(plan.targetRows(), maxBytes).after(new CompactionPlan(offered, 0, 0));
+        new CompactionLimits(plan.targetRows(), limits.maxBytes(), limits.deletedPercent())
+            .after(new CompactionPlan(offered, 0, 0));
     return new Committed(
         new Compactor(committer, left).planAgain(planned, ids::contains, left, report, batchBytes),
         plan.bytesLeft(),

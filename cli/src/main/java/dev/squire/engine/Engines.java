@@ -6,6 +6,7 @@ import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.Table;
 import dev.squire.store.S3Settings;
+import dev.squire.store.Stores;
 import dev.squire.time.Durations;
 import dev.squire.upkeep.BundledLimits;
 import dev.squire.upkeep.EngineLimits;
@@ -49,7 +50,8 @@ public final class Engines implements AutoCloseable {
     this.table = table;
     this.variables = variables;
     this.patience = patience(variables.getOrDefault(TIMEOUT, "").strip());
-    Connection connection = Connection.to(table.uri(), settings);
+    Connection connection =
+        Connection.to(table.uri(), Stores.inBucketsRegion(table.store(), settings));
     if (choice != Choice.BUNDLED) {
       findPylance(connection, choice == Choice.PYTHON).ifPresent(engines::add);
     }

@@ -23,8 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one proposal through the engine's candidates to a version. */
 final class Publisher {
-  /** Lance gives up at 20, and may then delete a compaction's new files. */
-  private static final int MOST_LOSSES = 18;
+  /**
+   * Lance doubles its wait after each loss, and the longer it waits, the more it has to catch up on
+   * and the surer it is to lose again. So after this many it starts afresh.
+   */
+  private static final int LOSSES_IN_A_ROW = 6;
+
+  private static final int ROUNDS = 3;
 
   private static final Duration WAIT_FOR_WRITER = Duration.ofSeconds(1);
   private static final Duration POLL = Duration.ofMillis(20);
@@ -36,6 +41,7 @@ final class Publisher {
   private final Proposal proposal;
   private Step.@Nullable Effect checked;
   private int losses;
+  private int lostRounds;
 
   Publisher(Session session, Staging staging, Proposal proposal) {
     this.session = session;
@@ -57,22 +63,26 @@ final class Publisher {
       Step step = new Step(session.admitted(candidate.number() - 1), candidate.manifest());
       boolean reserves = candidate.operation().equals("ReserveFragments");
       if (!(reserves ? publishReservation(candidate, step) : publishChange(candidate, step))) {
-        if (++losses == MOST_LOSSES) {
+        if (++losses == LOSSES_IN_A_ROW && ++lostRounds == ROUNDS) {
           throw Engine.conflict();
         }
-        staged = engine.resume(false);
+        staged = losses == LOSSES_IN_A_ROW ? restart(base) : engine.resume(false);
       } else if (!reserves) {
         return Optional.of(step);
       } else if (AutoCleanupGuard.canBeAvoidedAfter(step.after())) {
-        engine.close();
-        losses = 0;
-        staged = engine.stage(Snapshot.of(base), proposal.change());
+        staged = restart(base);
       } else {
         losses = 0;
         staged = engine.resume(true);
       }
     }
     return Optional.empty();
+  }
+
+  private Optional<Engine.Staged> restart(Manifest base) {
+    engine.close();
+    losses = 0;
+    return engine.stage(Snapshot.of(base), proposal.change());
   }
 
   private boolean publishReservation(Candidate candidate, Step step) {
@@ -106,6 +116,7 @@ final class Publisher {
     try {
       return proposal.checkRows(step, candidate);
     } catch (SquireException e) {
+      requireFiles(step); // A missing file is the likeliest cause, and has a cure.
       throw e instanceof RefusedException || !e.reason().equals(Engine.FAILED)
           ? e
           : new SquireException(

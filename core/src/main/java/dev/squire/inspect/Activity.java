@@ -14,7 +14,7 @@ import java.util.Optional;
  *
  * @param commitsPerHour by operation, in the hour that ends with the latest commit
  * @param estimated whether those counts are scaled up from a sample
- * @param burst in the busiest hour of the day that ends with the latest commit
+ * @param burst in the busiest hour that ends at most an hour before the latest commit
  */
 public record Activity(Map<String, Long> commitsPerHour, boolean estimated, Optional<Burst> burst) {
   private static final Duration HOUR = Duration.ofHours(1);

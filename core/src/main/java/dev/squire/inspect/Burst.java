@@ -19,7 +19,7 @@ public record Burst(Map<String, Long> byOperation, boolean estimated, Duration s
   static final int TINY_ROWS = 100;
 
   static final int LEAST_COMMITS = 100;
-  static final Duration NEWSWORTHY = Duration.ofDays(1);
+  static final Duration NEWSWORTHY = Duration.ofHours(1);
 
   public long commits() {
     return byOperation.values().stream().mapToLong(count -> count).sum();

@@ -2,6 +2,8 @@ package dev.squire.pin;
 
 import static java.util.Comparator.comparing;
 
+import com.google.gson.JsonObject;
+import dev.squire.Internal;
 import dev.squire.RefusedException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
@@ -28,6 +30,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes and releases pins.
@@ -47,6 +51,7 @@ public final class Pins {
   }
 
   private static final String MANIFEST_ETAG = "manifestEtag";
+  private static final Pattern UID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
   private final Table table;
   private final ObjectStore store;
@@ -64,6 +69,12 @@ public final class Pins {
    * @param version as {@link Table#resolve} has just found it
    */
   public Pin place(ManifestFile version, PinRequest request) {
+    return place(version, request, null);
+  }
+
+  /** As {@link #place(ManifestFile, PinRequest)}, for a lease. Such a pin is never renewed. */
+  @Internal
+  public Pin place(ManifestFile version, PinRequest request, @Nullable LeaseNote note) {
     Pin pin =
         new Pin(
             table.environment().newId(),
@@ -75,7 +86,7 @@ public final class Pins {
             request.ttl());
     try {
       // The pin comes first and goes last, so that a tag without one shows a loss.
-      write(pin, version.object().etag());
+      write(pin, version.object().etag(), note);
       if (request.tag()) {
         table.refs().tagPin(pin.id(), version);
       }
@@ -124,12 +135,25 @@ public final class Pins {
     }
   }
 
+  /** Empty if the pin is gone or damaged, is no lease's, or was written by Squire 0.1. */
+  @Internal
+  public Optional<LeaseNote> note(Pin pin) {
+    return unlessDamaged(() -> ledger.read(pin.key(), Pins::noteIn).flatMap(note -> note));
+  }
+
+  /** Whether an owner or a holder is a Kubernetes resource, which a pin names by its uid. */
+  @Internal
+  public static boolean isUid(String name) {
+    return UID.matcher(name).matches();
+  }
+
   /** Removes a pin and its tag. It does no harm if they are gone already. */
   public void release(Pin pin) {
     releaseTag(pin.id());
     store.delete(List.of(pin.key()));
   }
 
+  @Internal
   public void releaseTag(String pinId) {
     store.delete(List.of(Refs.pinTagKey(pinId)));
   }
@@ -138,6 +162,7 @@ public final class Pins {
    * The tags of pins that are not among these, by the pin's id. They keep their versions, since
    * {@code _squire/} may have been lost, or restored from an older copy.
    */
+  @Internal
   public Map<String, Tag> tagsWithoutPin(Refs.Listing refs, List<ListedPin> pins) {
     Set<String> ids = new TreeSet<>(refs.pinIds());
     pins.forEach(listed -> ids.remove(listed.pin().id()));
@@ -174,7 +199,7 @@ public final class Pins {
   boolean renew(Pin pin) {
     Optional<ManifestFile> manifest =
         table.find(pin.version()).filter(found -> isInPlace(pin, found));
-    manifest.ifPresent(found -> write(pin, found.object().etag()));
+    manifest.ifPresent(found -> write(pin, found.object().etag(), null));
     return manifest.isPresent();
   }
 
@@ -186,8 +211,28 @@ public final class Pins {
     }
   }
 
-  private void write(Pin pin, String manifestEtag) {
-    ledger.write(pin.key(), pin.tableId(), json -> json.addProperty(MANIFEST_ETAG, manifestEtag));
+  private void write(Pin pin, String manifestEtag, @Nullable LeaseNote note) {
+    ledger.write(
+        pin.key(),
+        pin.tableId(),
+        json -> {
+          json.addProperty(MANIFEST_ETAG, manifestEtag);
+          if (note != null) {
+            json.addProperty("leaseNamespace", note.namespace());
+            json.addProperty("leaseName", note.name());
+            json.addProperty("leaseSelector", note.selector());
+          }
+        });
+  }
+
+  private static Optional<LeaseNote> noteIn(JsonObject json) {
+    return Documents.text(json, "leaseName")
+        .map(
+            name ->
+                new LeaseNote(
+                    Documents.text(json, "leaseNamespace").orElse(""),
+                    name,
+                    Documents.text(json, "leaseSelector").orElse("")));
   }
 
   /**
@@ -203,7 +248,7 @@ public final class Pins {
         && unlessDamaged(ledger::tableId).orElse(pin.tableId()).equals(pin.tableId());
   }
 
-  private static Optional<String> unlessDamaged(Supplier<Optional<String>> read) {
+  private static <T> Optional<T> unlessDamaged(Supplier<Optional<T>> read) {
     try {
       return read.get();
     } catch (RefusedException e) {

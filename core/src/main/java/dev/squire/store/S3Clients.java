@@ -49,6 +49,7 @@ final class S3Clients {
         S3Client.builder()
             .httpClientBuilder(http)
             .region(Region.of(Objects.requireNonNullElse(settings.region(), "us-east-1")))
+            .crossRegionAccessEnabled(true)
             .credentialsProvider(credentials(settings.keys()))
             // Many stores know only Content-MD5, and none of AWS's newer checksums.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -60,7 +61,7 @@ final class S3Clients {
                         .retryStrategy(retries(limits.attempts()))
                         .addExecutionInterceptor(pacing(pacer)));
     return settings.endpoint() == null
-        ? builder.crossRegionAccessEnabled(true).build()
+        ? builder.build()
         : builder.endpointOverride(settings.endpoint()).forcePathStyle(true).build();
   }
 

@@ -1,11 +1,19 @@
 package dev.squire.store;
 
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** Turns the SDK's failures into a cause and a cure. */
 final class S3Errors {
+  /** The SDK gives each provider's failure as text only. One without a token is not in use. */
+  private static final Pattern ROLE_FAILURE =
+      Pattern.compile(
+          "WebIdentityTokenFileCredentialsProvider\\(\\): (?!Either the environment variable)(.*?)\\.?, ProfileCredentialsProvider",
+          Pattern.DOTALL);
+
   private S3Errors() {}
 
   // The server's own text is left out: it can quote the access key, and it ends up in a status.
@@ -52,6 +60,14 @@ final class S3Errors {
 
   private static StoreException withoutAnswer(
       String attempt, S3Settings settings, SdkException failure) {
+    Matcher role = ROLE_FAILURE.matcher(String.valueOf(failure.getMessage()));
+    if (role.find()) {
+      return new StoreException(
+          StoreException.Kind.DENIED,
+          "%s: the web identity got no credentials from STS: %s. Check the role's trust policy, AWS_ROLE_ARN and AWS_WEB_IDENTITY_TOKEN_FILE. AWS_ENDPOINT_URL applies to STS too; AWS_ENDPOINT_URL_S3 does not."
+              .formatted(attempt, role.group(1)),
+          failure);
+    }
     if (String.valueOf(failure.getMessage()).contains("Unable to load credentials")) {
       return new StoreException(
           StoreException.Kind.DENIED,

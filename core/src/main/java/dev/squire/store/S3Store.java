@@ -110,6 +110,10 @@ final class S3Store implements ObjectStore {
   @Override
   public Page page(String directory, @Nullable String after) {
     ListObjectsV2Response page = page(directory, after, null, 1000);
+    // A run of delete markers or of folder markers can fill a whole page.
+    while (page.isTruncated() && objects(page).isEmpty()) {
+      page = page(directory, null, page.nextContinuationToken(), 1000);
+    }
     return new Page(objects(page), !page.isTruncated());
   }
 
@@ -288,6 +292,14 @@ final class S3Store implements ObjectStore {
         .firstMatchingHeader("Date")
         .map(date -> Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(date)))
         .orElseGet(Time.SYSTEM::now);
+  }
+
+  /** As the store itself names it. */
+  Optional<String> region() {
+    return page("_versions/", null, null, 1)
+        .sdkHttpResponse()
+        .firstMatchingHeader("x-amz-bucket-region")
+        .filter(region -> !region.isBlank());
   }
 
   @Override

@@ -12,7 +12,11 @@ public final class Zones {
    */
   public static ZoneId parse(String text) {
     try {
-      return ZoneId.of(text.strip());
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(text.strip()::equalsIgnoreCase)
+              .findAny()
+              .orElse(text.strip()));
     } catch (DateTimeException e) {
       throw new IllegalArgumentException(
           "'%s' is not a time zone. Write a name such as UTC or Europe/Berlin.".formatted(text), e);

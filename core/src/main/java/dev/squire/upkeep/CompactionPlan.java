@@ -26,9 +26,6 @@ import org.roaringbitmap.RoaringBitmap;
  * @param budgetNeeded a budget that allows some work, if the given one allows none; else 0
  */
 public record CompactionPlan(List<CompactionTask> tasks, long bytesLeft, long budgetNeeded) {
-  /** A fragment is worth rewriting by itself once more than one in this many rows are deleted. */
-  private static final int DELETED_ONE_IN = 10;
-
   /** A fragment under both limits costs so little to rewrite that it may join anything. */
   private static final int TRIFLING_PARTS_OF_TARGET = 1024;
 
@@ -122,12 +119,11 @@ public record CompactionPlan(List<CompactionTask> tasks, long bytesLeft, long bu
     for (List<Manifest.Fragment> alike : kin) {
       List<Manifest.Fragment> candidates =
           alike.stream()
-              .filter(fragment -> limits.isSmall(fragment) || isSparse(fragment))
+              .filter(fragment -> limits.isSmall(fragment) || limits.isSparse(fragment))
               .toList();
       for (List<Manifest.Fragment> group : pack(worthMerging(candidates, limits), limits)) {
         CompactionTask task = new CompactionTask(worthMerging(within(budget, group), limits));
-        if (task.sources().size() > 1
-            || task.sources().stream().anyMatch(CompactionPlan::isSparse)) {
+        if (task.sources().size() > 1 || task.sources().stream().anyMatch(limits::isSparse)) {
           tasks.add(task);
           budget -= task.bytes();
         }
@@ -148,7 +144,7 @@ public record CompactionPlan(List<CompactionTask> tasks, long bytesLeft, long bu
           fragment.liveRows() <= limits.targetRows() / TRIFLING_PARTS_OF_TARGET
               && fragment.bytes() <= TRIFLING_BYTES;
       if (!trifling
-          && !isSparse(fragment)
+          && !limits.isSparse(fragment)
           && fragment.liveRows() > 2 * (rows - fragment.liveRows())) {
         tooLarge.add(fragment);
         rows -= fragment.liveRows();
@@ -182,10 +178,6 @@ public record CompactionPlan(List<CompactionTask> tasks, long bytesLeft, long bu
       left -= group.get(count).bytes();
     }
     return group.subList(0, count);
-  }
-
-  private static boolean isSparse(Manifest.Fragment fragment) {
-    return fragment.rows() > 0 && fragment.deletedRows() * DELETED_ONE_IN > fragment.rows();
   }
 
   private static void requireSizes(List<CompactionTask> tasks) {

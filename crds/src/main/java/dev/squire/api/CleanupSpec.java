@@ -9,6 +9,35 @@ import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 /** The cleanup section of a policy. */
+@ValidationRule(
+    value =
+        "self.allowUnsafe || !self.keep.within"
+            + Schemas.IS_DURATION
+            + " || self.keep.within"
+            + Schemas.SECONDS
+            + " >= 600.0",
+    fieldPath = ".keep.within",
+    message =
+        "below 10m it can break readers and writers that hold no lease: raise it (m is minutes), or set allowUnsafe")
+@ValidationRule(
+    value =
+        "self.allowUnsafe || !self.orphanAge"
+            + Schemas.IS_DURATION
+            + " || self.orphanAge"
+            + Schemas.SECONDS
+            + " >= 86400.0",
+    fieldPath = ".orphanAge",
+    message = "below 1d it can break writes in flight: raise it (m is minutes), or set allowUnsafe")
+@ValidationRule(
+    value =
+        "self.allowUnsafe || !self.settle"
+            + Schemas.IS_DURATION
+            + " || self.settle"
+            + Schemas.SECONDS
+            + " >= 5.0",
+    fieldPath = ".settle",
+    message =
+        "below 5s it can break a restore in flight: raise it (m is minutes), or set allowUnsafe")
 public record CleanupSpec(
     @Size(max = 256)
         @ValidationRule(value = Schemas.SCHEDULE_RULE, message = Schemas.SCHEDULE_MESSAGE)

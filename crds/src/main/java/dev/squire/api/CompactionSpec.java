@@ -23,7 +23,7 @@ public record CompactionSpec(
         int targetRowsPerFragment,
     @ValidationRule(
             value =
-                "type(self) == int ? self > 0 : self.matches('^[0-9]+([.][0-9]+)?([kMGTPE]|[KMGTPE]i|e[0-9][0-9]?)?$')",
+                "type(self) == int ? self > 0 : self.matches('^(0*[1-9][0-9]*([.][0-9]+)?|0+[.]0*[1-9][0-9]*)([kMGTPE]|[KMGTPE]i|e[0-9][0-9]?| ?(?i)([KMGTP]i?)?B)?$')",
             message = "must be a number of bytes such as 500Mi or 20G")
         @JsonPropertyDescription(
             "The most data that one run rewrites, such as 20Gi. No limit by default.")

@@ -23,6 +23,7 @@ public record Condition(
   public static final String VERSION_CHURN = "VersionChurn";
   public static final String CURSORS_CURRENT = "CursorsCurrent";
   public static final String SOURCE_PINNED = "SourcePinned";
+  public static final String PINS_OWNED = "PinsOwned";
   public static final String RECONCILING = "Reconciling";
   public static final String STALLED = "Stalled";
 

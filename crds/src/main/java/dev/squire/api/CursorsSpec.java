@@ -10,11 +10,16 @@ import org.jspecify.annotations.Nullable;
 public record CursorsSpec(
     @Required
         @Size(min = 1, max = 256)
+        @ValidationRule(
+            value = "self.trim() != ''",
+            message = "must be the start of a key, such as cursor/")
         @JsonPropertyDescription(
             "Each key of the table's metadata that starts with this holds a version number. Cleanup keeps that version and all later ones.")
         String prefix,
     @Size(max = 32)
-        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @ValidationRule(
+            value = Schemas.DURATION_RULE + " && self" + Schemas.SECONDS + " >= 0.001",
+            message = Schemas.DURATION_MESSAGE + ", and not zero")
         @JsonPropertyDescription(
             "Cleanup lets go of a cursor whose version was superseded longer ago than this. The table warns from half of it. No limit by default.")
         @Nullable String maxLag) {}

@@ -19,9 +19,12 @@ public record InspectionStatus(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonPropertyDescription("What each index covers.")
         List<Index> indexes,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
-        @JsonPropertyDescription(
-            "By operation, in the hour that ends with the latest commit. Large counts are scaled up from a sample.")
+        @JsonPropertyDescription("By operation, in the hour that ends with the latest commit.")
         Map<String, Long> commitsPerHour,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        @JsonPropertyDescription(
+            "Whether commitsPerHour is scaled up from a sample. Its sum is then right, and the share of each operation a guess.")
+        boolean commitsEstimated,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonPropertyDescription("What would make the table faster, for people to read.")
         List<String> advice) {

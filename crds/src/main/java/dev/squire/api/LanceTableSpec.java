@@ -40,14 +40,14 @@ public record LanceTableSpec(
     @Size(max = 64)
         @JsonPropertyDescription(
             "Parts of the table format that Squire does not know, and that you have checked name no files and keep no versions, such as Manifest.99 or flag.40. A refused run names them.")
-        List<@Pattern("^[A-Za-z][A-Za-z0-9_.]*\\.[0-9]+$") String> acceptUnclassified,
+        List<@Pattern(Schemas.FEATURE) String> acceptUnclassified,
     @Default("Warn")
         @JsonPropertyDescription(
             "What to do if writers run Lance's own auto-cleanup. Warn sets the condition RivalCleaner. Disable also removes the lance.auto_cleanup.* keys from the table's config.")
         AutoCleanup autoCleanup,
     @Default("false")
         @JsonPropertyDescription(
-            "Stops schedules and triggers. Leases, and runs made by people, go on.")
+            "Stops schedules and triggers, and the runs that they have made. Leases, and runs made by people, go on.")
         boolean suspend) {
 
   public LanceTableSpec {

@@ -36,9 +36,12 @@ public enum Reason {
   CURSOR_LAGGING,
   CURSOR_ABANDONED,
   INVALID_CURSOR,
+  ALL_OWNED,
+  UNOWNED_PINS,
 
   // ReaderLease and pods
   GRANTED,
+  ADOPTED,
   PENDING,
   VERSION_GONE,
   EXPIRED,
@@ -51,6 +54,7 @@ public enum Reason {
   // MaintenanceRun
   NOT_CONFIGURED,
   QUEUED,
+  SUSPENDED,
   RUNNING,
   COMPLETED,
   FAILED,

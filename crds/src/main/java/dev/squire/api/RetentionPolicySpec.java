@@ -5,6 +5,7 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +13,15 @@ import org.jspecify.annotations.Nullable;
 public record RetentionPolicySpec(
     @Default("UTC")
         @Size(min = 1, max = 64)
+        @ValidationRule(
+            value = Schemas.ZONE_RULE,
+            message = "must be a time zone such as UTC or Europe/Paris")
         @JsonPropertyDescription(
             "The time zone of the schedules and of the hourly to monthly keep rules, such as Europe/Paris.")
         String timeZone,
     @Default("false")
         @JsonPropertyDescription(
-            "Stops schedules and triggers. Runs under way, and runs made by people, go on.")
+            "Stops schedules and triggers, and the runs that they have made. Runs made by people go on.")
         boolean suspend,
     @Default("3")
         @Min(0)

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** How workers are run. Everything but the timeout applies to Jobs only. */
 public record WorkerSpec(
     @Size(max = 32)
-        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @ValidationRule(
+            value = Schemas.DURATION_RULE + " && self" + Schemas.SECONDS + " >= 1.0",
+            message = Schemas.DURATION_MESSAGE + ", and at least 1s")
         @JsonPropertyDescription("How long one attempt may take. 6h by default.")
         @Nullable String timeout,
     @JsonPropertyDescription(
@@ -30,13 +32,25 @@ public record WorkerSpec(
             "The worker's ServiceAccount, for a cloud identity. Its API token is never mounted.")
         @Nullable String serviceAccountName) {
 
+  private static final String MEMORY_RULE =
+      "!('memory' in self) || type(self['memory']) == int || (isQuantity(self['memory']) && !self['memory'].endsWith('m'))";
+  private static final String MEMORY_MESSAGE =
+      "memory must be an amount such as 512Mi or 1Gi, with no B; a small m means thousandths of a byte";
+  private static final String CPU_RULE =
+      "!('cpu' in self) || type(self['cpu']) == int || isQuantity(self['cpu'])";
+  private static final String CPU_MESSAGE = "cpu must be an amount such as 2 or 500m";
+
   public static final WorkerSpec DEFAULT =
       new WorkerSpec(null, null, null, null, null, null, null, null);
 
   /** A container's requests and limits. */
   public record Resources(
-      @JsonPropertyDescription("As in a container's resources.")
+      @ValidationRule(value = MEMORY_RULE, message = MEMORY_MESSAGE)
+          @ValidationRule(value = CPU_RULE, message = CPU_MESSAGE)
+          @JsonPropertyDescription("As in a container's resources.")
           @Nullable Map<String, Quantity> requests,
-      @JsonPropertyDescription("As in a container's resources.")
+      @ValidationRule(value = MEMORY_RULE, message = MEMORY_MESSAGE)
+          @ValidationRule(value = CPU_RULE, message = CPU_MESSAGE)
+          @JsonPropertyDescription("As in a container's resources.")
           @Nullable Map<String, Quantity> limits) {}
 }

@@ -1,5 +1,8 @@
 package dev.squire.api;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDGenerator;
@@ -9,7 +12,10 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefi
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRule;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRuleBuilder;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -69,8 +75,27 @@ final class Crds {
     // A record component's rule is found twice, on its field and on its accessor.
     property.setXKubernetesValidations(
         property.getXKubernetesValidations().stream().distinct().toList());
-    if (Schemas.TIME.equals(property.getPattern())) {
-      property.setFormat("date-time");
+    explainPattern(property);
+    if (property.getItems() != null) {
+      explainPattern(property.getItems().getSchema());
     }
+  }
+
+  private static void explainPattern(JSONSchemaProps property) {
+    String pattern = property.getPattern();
+    if (pattern == null) {
+      return;
+    }
+    String exists =
+        pattern.equals(Schemas.TIME) ? " && timestamp(self.upperAscii()).getHours() >= 0" : "";
+    List<ValidationRule> rules = new ArrayList<>(property.getXKubernetesValidations());
+    rules.add(
+        new ValidationRuleBuilder()
+            .withRule("self.matches('%s')%s".formatted(pattern, exists))
+            .withMessage(requireNonNull(Schemas.PATTERN_MESSAGES.get(pattern), pattern))
+            .build());
+    property.setXKubernetesValidations(rules);
+    property.setPattern(null);
+    property.setMaxLength(requireNonNullElse(property.getMaxLength(), 253L)); // Bounds its cost.
   }
 }

@@ -35,6 +35,10 @@ public interface Settings {
   @WithDefault("spec: {containers: [{}]}")
   String workerTemplate();
 
+  /** How long a worker may wait for a node. An autoscaler gives a new one a quarter of an hour. */
+  @WithDefault("30m")
+  Duration workerSchedulingTimeout();
+
   @WithDefault("8")
   int maxConcurrentRuns();
 

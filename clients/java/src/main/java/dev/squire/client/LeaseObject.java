@@ -91,7 +91,8 @@ final class LeaseObject {
     try {
       resource.create();
     } catch (KubernetesClientException e) {
-      if (e.getCode() != HTTP_CONFLICT) {
+      // A lost race for the namespace's quota is a 409 too.
+      if (e.getStatus() == null || !"AlreadyExists".equals(e.getStatus().getReason())) {
         throw e;
       }
     }

@@ -71,7 +71,6 @@ class FormatIT {
     try (Stream<Path> entries = Files.list(place.path().resolve("data"))) {
       assertThat(entries.filter(Files::isDirectory)).hasSize(1);
     }
-    assertThat(Squire.run("compact", place).exited(3).err()).contains("blob columns");
   }
 
   @Test
@@ -200,23 +199,21 @@ class FormatIT {
 
   @ParameterizedTest
   @CsvSource({
-    "DISK, V7, a b+é%20, a b+é%20, 0",
-    "MINIO, V13, a b+é%25, a b+é%25, 3",
-    "MINIO, V7, a b+é, a%2520b+%25C3%25A9, 0"
+    "DISK, V7, a b+é%20, a b+é%20",
+    "MINIO, V13, a b+é%25, a b+é%25",
+    "MINIO, V7, a b+é, a%2520b+%25C3%25A9"
   })
   void oddCharactersInTheTablesPathLoseNothing(
-      Place.Kind store, Lance lance, String forLance, String forSquire, int compactExit) {
+      Place.Kind store, Lance lance, String forLance, String forSquire) {
     Place parent = store.create();
     LanceData table =
         lance.create(parent.sibling(forLance + "/t.lance"), 5).overwrite(5, 5).append(10, 5);
     Place odd = parent.sibling(forSquire + "/t.lance");
 
-    Squire.launch(Map.of("LC_ALL", "C"), "compact", odd).exited(compactExit);
+    Squire.launch(Map.of("LC_ALL", "C"), "compact", odd).succeeded();
     Squire.launch(Map.of("LC_ALL", "C"), "cleanup", odd, Squire.AT_ONCE).succeeded();
 
-    assertThat(odd.objects().keySet())
-        .filteredOn(key -> key.startsWith("data/"))
-        .hasSize(compactExit == 0 ? 1 : 2);
+    assertThat(odd.objects().keySet()).filteredOn(key -> key.startsWith("data/")).hasSize(1);
     assertThat(table.read()).hasSize(10);
   }
 
@@ -273,6 +270,9 @@ class FormatIT {
       Disk.plant(place, key);
     }
     Disk.age(place, Duration.ofDays(8));
+    assertThat(Core.cleanup(place).removedFiles()).as("on the day that they are found").isEmpty();
+    Path found = place.path().resolve("_squire/orphans.json");
+    Files.writeString(found, Files.readString(found).replaceAll("\"\\d{4}-", "\"2001-"));
     Disk.plant(place, "data/young.lance");
     Disk.plant(place, growing + "/young.idx");
     Files.setLastModifiedTime(Disk.plant(place, "data/timeless.lance"), FileTime.fromMillis(0));

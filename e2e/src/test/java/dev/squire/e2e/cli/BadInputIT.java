@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BadInputIT {
   private static Place table;
@@ -43,10 +44,28 @@ class BadInputIT {
           cleanup --keep-last -1         | negative
           cleanup --time-zone Mars/Base  | Europe/Berlin
           cleanup --accept everything    | Manifest.99
+          versions --version v2          | Write only digits
+          cleanup --keep-last 1,000      | Write only digits
+          cleanup --keep-last 9999999999 | too large
+          versions --as-of 2026-12-28    | a time with an offset
+          compact --deleted-percent 0    | from 1 to 100
           compact --target-rows 0        | from 1 to
           """)
   void aWrongFlagIsBadUsage(String command, String cure) {
     assertThat(Squire.run(List.of(command.split(" ")), table).exited(2).err()).contains(cure);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2001-12-28T23:59:00+0000",
+        "2001-12-29 00:59:00 +0100",
+        "2001-12-28T18:59:00,000000000-05",
+        "2001-12-28t23:59z"
+      })
+  void aTimeIsTakenAsToolsPrintIt(String time) {
+    assertThat(Squire.run("versions", table, "--time-zone=europe/paris", "--as-of", time).err())
+        .contains("2001-12-28T23:59:00Z");
   }
 
   @Test

@@ -2,12 +2,15 @@ package dev.squire.e2e.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.inspect.Activity;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -15,6 +18,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class InspectIT {
+  @Test
+  void aBurstIsNoLongerNamedAnHourAfterItsEnd() throws IOException {
+    Place place = Lance.V13.create(Place.onDisk(), 1).appendOneByOne(1, 110).place();
+    Disk.age(place, Duration.ofMinutes(55));
+    assertThat(Squire.run("inspect", place).succeeded().out()).contains("One batched write");
+    Disk.age(place, Duration.ofMinutes(10));
+    assertThat(Squire.run("inspect", place).succeeded().out()).doesNotContain("One batched write");
+  }
+
   @Test
   void namesABurstOfTinyCommitsAndWhatItLeft() {
     Place place = Place.onDisk();

@@ -23,13 +23,11 @@ class StartUpIT {
 
   @Test
   void aPreparedInstallationSharesItsClassesAndUnpacksNothing() throws IOException {
-    Path log = Tools.scratch("jvm").resolve("loaded");
-
-    compact(Squire.LAUNCHER, "-Xlog:class+load,library:file=" + log);
-
-    assertThat(Files.readString(log))
-        .contains("org.lance.Dataset source: shared objects file")
-        .containsPattern("Loaded library .*/lib/prepared/nativelib/");
+    Path logs = Tools.scratch("jvm");
+    compact(
+        Squire.LAUNCHER, "-Xlog:class+load:file=" + logs.resolve("squire"), logs.resolve("absent"));
+    assertThat(Files.readString(logs.resolve("squire")))
+        .contains("dev.squire.publish.Publisher source: shared objects file");
   }
 
   @Test
@@ -51,16 +49,22 @@ class StartUpIT {
     }
     Path temporary = Tools.scratch("tmp");
 
-    compact(launcher, "-Djava.io.tmpdir=" + temporary);
+    compact(launcher, "", temporary);
 
     assertThat(temporary).isEmptyDirectory();
   }
 
-  private void compact(Path launcher, String javaOptions) {
+  /**
+   * @param temporary where the bundled engine may unpack its library
+   */
+  private void compact(Path launcher, String javaOptions, Path temporary) {
     Lance.V13.create(place, 5).append(5, 5);
     ProcessBuilder squire =
-        Tools.isolated(new ProcessBuilder(launcher.toString(), "compact", place.uri(), "-o=json"));
+        Tools.isolated(
+            new ProcessBuilder(
+                launcher.toString(), "compact", place.uri(), "--engine=bundled", "-o=json"));
     squire.environment().put("SQUIRE_JAVA_OPTS", javaOptions);
+    squire.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + temporary);
     Ended ended = Child.start(squire).await(Duration.ofMinutes(2)).succeeded();
     assertThat(ended.number("fragmentsRemoved")).isEqualTo(2);
   }

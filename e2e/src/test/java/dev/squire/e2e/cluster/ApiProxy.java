@@ -23,6 +23,7 @@ final class ApiProxy implements AutoCloseable {
   enum Fault {
     NONE,
     FAIL,
+    QUOTA_RACE,
     LOSE_ANSWER
   }
 
@@ -63,6 +64,14 @@ final class ApiProxy implements AutoCloseable {
       Fault fault = faults.apply(method);
       if (fault == Fault.FAIL) {
         exchange.sendResponseHeaders(503, -1);
+        return;
+      }
+      if (fault == Fault.QUOTA_RACE) {
+        byte[] status =
+            "{\"kind\": \"Status\", \"apiVersion\": \"v1\", \"reason\": \"Conflict\", \"code\": 409}"
+                .getBytes(UTF_8);
+        exchange.sendResponseHeaders(409, status.length);
+        exchange.getResponseBody().write(status);
         return;
       }
       HttpClient http = upstream.getHttpClient();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Tools;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
@@ -48,9 +49,25 @@ class ChartIT {
         .containsExactlyInAnyOrderElementsOf(fromChart);
   }
 
+  @Test
+  void theUninstallJobAsksForNoSidecar() {
+    Cluster cluster = ControlPlane.shared().cluster();
+    String manifests = cluster.helm("template", CHART).succeeded().out();
+    assertThat(cluster.client().resourceList(manifests).items())
+        .filteredOn(Job.class::isInstance)
+        .extracting(job -> ((Job) job).getSpec().getTemplate().getMetadata())
+        .singleElement()
+        .satisfies(
+            pod -> {
+              assertThat(pod.getLabels()).containsEntry("sidecar.istio.io/inject", "false");
+              assertThat(pod.getAnnotations()).containsEntry("linkerd.io/inject", "disabled");
+            });
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "worker.schedulingTimeout=soon",
         "image.repo=x",
         "maxConcurrentRuns=0",
         "identityGrants.team={lake/team}",

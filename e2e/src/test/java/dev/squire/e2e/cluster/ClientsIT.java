@@ -171,7 +171,8 @@ class ClientsIT {
   void aLostAnswerAndAShortOutageDoNoHarm() throws Exception {
     LanceData data = Tables.withVersions(1);
     Tenant tenant = Tables.tenantOf(cluster, data);
-    Queue<Fault> faults = new ConcurrentLinkedQueue<>(List.of(Fault.LOSE_ANSWER, Fault.FAIL));
+    Queue<Fault> faults =
+        new ConcurrentLinkedQueue<>(List.of(Fault.QUOTA_RACE, Fault.LOSE_ANSWER, Fault.FAIL));
 
     try (ApiProxy proxy = new ApiProxy(cluster, tenant)) {
       proxy.inject(method -> faults.isEmpty() ? Fault.NONE : faults.remove());

@@ -30,7 +30,11 @@ class IndexesIT {
   void aWrongIndexThatLooksUpToDateIsFoundAndRebuilt() throws IOException {
     LanceData data = Lance.V13.create(Place.onDisk(), 50).index("BTREE");
     List<String> answers = data.query();
-    LanceData other = Lance.V13.at(Place.onDisk()).create(50, Map.of("from", 1000)).index("BTREE");
+    LanceData other =
+        Lance.V13
+            .at(Place.onDisk())
+            .perform("create", Map.of("from", 1000, "count", 50))
+            .index("BTREE");
     try (Stream<Path> files = Files.list(onlyIndex(other))) {
       for (Path file : files.toList()) {
         Files.copy(file, onlyIndex(data).resolve(file.getFileName()), REPLACE_EXISTING);

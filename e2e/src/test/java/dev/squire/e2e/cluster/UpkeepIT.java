@@ -137,7 +137,7 @@ class UpkeepIT {
     Files.setLastModifiedTime(orphan, FileTime.from(Instant.now().minus(Duration.ofDays(8))));
     Tenant tenant = Tables.tenantOf(cluster, data);
 
-    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly'}");
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: '@yearly', orphanAge: 0s}");
     Schedules.rewind(tenant);
 
     tenant.await(MaintenanceRun.class, Schedules.thisYearsRun(), Reason.COMPLETED);

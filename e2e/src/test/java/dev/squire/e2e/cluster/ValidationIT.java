@@ -1,13 +1,17 @@
 package dev.squire.e2e.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
+import dev.squire.api.RetentionPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the API server turns away by itself. */
 @OnSharedCluster
@@ -32,8 +36,28 @@ class ValidationIT {
       RetentionPolicy | cleanup: {keep: {within: 7 days}}                                | such as 90s
       RetentionPolicy | cleanup: {keep: {last: 99999999999}}                             | keep.last
       RetentionPolicy | indexing: {when: {minInterval: 1h}}                              | at least one of versions
-      RetentionPolicy | compaction: {maxBytesPerRun: 20GB}                               | such as 500Mi
+      RetentionPolicy | compaction: {maxBytesPerRun: 20Gigs}                             | such as 500Mi
       RetentionPolicy | compaction: {maxBytesPerRun: 0}                                  | such as 500Mi
+      RetentionPolicy | compaction: {maxBytesPerRun: 0Gi}                                | such as 500Mi
+      RetentionPolicy | cleanup: {keep: {within: 7m}}                                    | m is minutes
+      RetentionPolicy | cleanup: {orphanAge: 23h 59m}                                    | below 1d
+      RetentionPolicy | cleanup: {settle: '0'}                                           | below 5s
+      RetentionPolicy | cleanup: {keep: {within: 9999w}}                                 | 100 years
+      RetentionPolicy | cleanup: {schedule: '61 * * * *'}                                | five cron fields
+      RetentionPolicy | cleanup: {schedule: '0 0 * * monday'}                            | five cron fields
+      RetentionPolicy | cleanup: {schedule: '*/0 * * * *'}                               | five cron fields
+      RetentionPolicy | cleanup: {schedule: '@often'}                                    | five cron fields
+      RetentionPolicy | timeZone: Europe/Pariss                                          | such as UTC
+      RetentionPolicy | cursors: {prefix: ' '}                                           | such as cursor/
+      RetentionPolicy | cursors: {prefix: c, maxLag: 0s}                                 | not zero
+      RetentionPolicy | worker: {timeout: 500ms}                                         | at least 1s
+      RetentionPolicy | worker: {resources: {limits: {memory: 1GB}}}                     | such as 512Mi
+      RetentionPolicy | worker: {resources: {limits: {memory: 512mb}}}                   | such as 512Mi
+      RetentionPolicy | worker: {resources: {requests: {memory: 512m}}}                  | thousandths
+      RetentionPolicy | worker: {resources: {requests: {cpu: 2cores}}}                   | such as 2 or 500m
+      LanceTable      | uri: /t, leaseNamespaces: [Team_A]                               | lower-case letters
+      ReaderLease     | tableRef: {name: My_Table}                                       | lower-case letters
+      ReaderLease     | tableRef: {name: t}, expiresAt: '2030-01-01'                     | such as 2030-01-01T00:00:00Z
       RetentionPolicy | rowExpiry: {olderThan: 30d}                                      | column: Required
       MaintenanceRun  | tableRef: {name: t}, operation: Restore                          | needs spec.restore
       MaintenanceRun  | tableRef: {name: t}, operation: Restore, restore: {version: 1}   | expectedHead: Required
@@ -57,6 +81,28 @@ class ValidationIT {
                     "{apiVersion: squire.dev/v1alpha1, kind: %s, metadata: {name: wrong}, spec: {%s}}"
                         .formatted(kind, spec)))
         .hasMessageContaining(cure);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "timeZone: utc",
+        "timeZone: europe/paris",
+        "timeZone: America/Argentina/Buenos_Aires",
+        "timeZone: '+05:30'",
+        "cleanup: {schedule: \"0\\t*/24 * JAN-jun,12 mon-fri\"}",
+        "cleanup: {schedule: '*/60 * ? * 1/2'}",
+        "cleanup: {keep: {within: 9m 60s}, orphanAge: 0.5w, settle: 5000ms}",
+        "cleanup: {keep: {within: 7m}, allowUnsafe: true}",
+        "compaction: {maxBytesPerRun: 1GB}",
+        "compaction: {maxBytesPerRun: 1.5 GiB}",
+        "compaction: {maxBytesPerRun: 0.5Gi}",
+        "worker: {resources: {limits: {memory: 1G, cpu: 2, example.com/gpu: 1}, requests: {cpu: 500m}}}"
+      })
+  void aPolicyAsPeopleWriteItIsTakenByTheApiServerAndByTheOperator(String spec) {
+    String name = "p" + Integer.toHexString(spec.hashCode());
+    TENANT.create(RetentionPolicy.class, name, spec);
+    assertThat(TENANT.message(RetentionPolicy.class, name, Reason.VALID)).contains("is valid");
   }
 
   @Test

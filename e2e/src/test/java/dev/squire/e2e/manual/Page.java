@@ -33,7 +33,7 @@ public record Page(Path file) {
 
   /** The contents of the code blocks in this language. */
   public List<String> blocks(String language) {
-    return find("(?sm)^```" + language + "\n(.*?)^```", text());
+    return find("(?sm)^ *```" + language + "\n(.*?)^ *```", text());
   }
 
   /** The targets of its links, as they are written. */

@@ -86,7 +86,7 @@ final class ResourceReference {
     if (field.getAdditionalProperties() != null) {
       return "map";
     }
-    if ("date-time".equals(field.getFormat())) {
+    if (rules(field).anyMatch(rule -> rule.startsWith("must be a date and time"))) {
       return "time";
     }
     if (rules(field).anyMatch(rule -> rule.startsWith("must be a duration"))) {

@@ -17,7 +17,7 @@ import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** One real MinIO on loopback for all tests, started on first use. */
-public final class Minio {
+public final class Minio implements AutoCloseable {
   public static final String BUCKET = "lake";
   public static final String ACCESS_KEY = "squire";
   public static final String SECRET_KEY = "squire-secret";
@@ -28,16 +28,21 @@ public final class Minio {
 
   private final Path directory = Tools.scratch("minio");
   private final URI endpoint = URI.create("http://127.0.0.1:" + Tools.freePort());
-  private final S3Client client =
-      S3Client.builder()
-          .httpClientBuilder(Apache5HttpClient.builder())
-          .endpointOverride(endpoint)
-          .forcePathStyle(true)
-          .region(Region.US_EAST_1)
-          .credentialsProvider(ROOT)
-          .build();
+  private final String region;
+  private final S3Client client;
+  private final Child process;
 
-  private Minio() {
+  /** One of a test's own, which closes it. */
+  public Minio(String region, Map<String, String> settings) {
+    this.region = region;
+    client =
+        S3Client.builder()
+            .httpClientBuilder(Apache5HttpClient.builder())
+            .endpointOverride(endpoint)
+            .forcePathStyle(true)
+            .region(Region.of(region))
+            .credentialsProvider(ROOT)
+            .build();
     ProcessBuilder server =
         new ProcessBuilder(
             Tools.prefix("servers").resolve("bin/minio").toString(),
@@ -61,7 +66,11 @@ public final class Minio {
                 "public",
                 "MINIO_BROWSER",
                 "off"));
-    Child.start(server);
+    server.environment().putAll(settings);
+    if (!region.equals("us-east-1")) {
+      server.environment().put("MINIO_SITE_REGION", region);
+    }
+    process = Child.start(server);
     await()
         .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
@@ -71,9 +80,15 @@ public final class Minio {
 
   public static synchronized Minio get() {
     if (shared == null) {
-      shared = new Minio();
+      shared = new Minio("us-east-1", Map.of());
     }
     return shared;
+  }
+
+  @Override
+  public void close() {
+    client.close();
+    process.close();
   }
 
   public URI endpoint() {
@@ -97,7 +112,7 @@ public final class Minio {
         "AWS_SECRET_ACCESS_KEY",
         SECRET_KEY,
         "AWS_REGION",
-        "us-east-1",
+        region,
         "AWS_ENDPOINT_URL",
         endpoint.toString());
   }

@@ -168,6 +168,28 @@ class CommitRacesIT {
   }
 
   @Test
+  void aCommitThatKeepsLosingItsNumberStartsAfreshAndKeepsItsFiles() {
+    Place place = Place.onMinio();
+    LanceData table = Fixtures.fragmentsOfTen(place, 2);
+    AtomicInteger losses = new AtomicInteger();
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request -> {
+              if (request.writes("_versions/")
+                  && request.target().endsWith(".manifest")
+                  && losses.get() < 7) {
+                table.append(100 + losses.getAndIncrement(), 1);
+              }
+              return null;
+            })) {
+      Ended ended = Squire.run(proxy.variables(), "compact", place, "-o", "json").succeeded();
+      assertThat(ended.number("fragmentsRemoved")).isEqualTo(2);
+      assertThat(ended.number("bytesWasted")).isZero();
+    }
+    assertThat(table.read()).hasSize(27);
+  }
+
+  @Test
   void aBusyWriterLosesNoCommitAndSeesNoDeletedRowAgain() {
     Place place = Place.onMinio();
     Fixtures.fragmentsOfTen(place, 4).index("BTREE");

@@ -32,6 +32,10 @@ public final class Events {
     record(subject, WARNING, reason.toString(), Conditions.bounded(message));
   }
 
+  public void inform(HasMetadata subject, Reason reason, String message) {
+    record(subject, NORMAL, reason.toString(), Conditions.bounded(message));
+  }
+
   void record(HasMetadata subject, String type, String reason, String message) {
     LOG.logf(
         type.equals(WARNING) ? Logger.Level.WARN : Logger.Level.INFO,

@@ -12,18 +12,25 @@ import java.util.Map;
 
 /** Writes that are safe to repeat, or to make from a stale copy. */
 public final class Patches {
+  private static final int CREATE_ATTEMPTS = 5;
+
   private Patches() {}
 
   /** Returns false if an object of that name exists. */
   public static boolean createIfAbsent(KubernetesClient client, HasMetadata resource) {
-    try {
-      client.resource(resource).create();
-      return true;
-    } catch (KubernetesClientException e) {
-      if (e.getCode() == HTTP_CONFLICT) {
-        return false;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        client.resource(resource).create();
+        return true;
+      } catch (KubernetesClientException e) {
+        if (e.getStatus() != null && "AlreadyExists".equals(e.getStatus().getReason())) {
+          return false;
+        }
+        // Any other 409 is a lost race for the namespace's quota, and nothing was made.
+        if (e.getCode() != HTTP_CONFLICT || attempt == CREATE_ATTEMPTS) {
+          throw e;
+        }
       }
-      throw e;
     }
   }
 

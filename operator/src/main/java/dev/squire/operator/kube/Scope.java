@@ -22,9 +22,17 @@ public final class Scope {
     return namespaces.size() > 1;
   }
 
+  public boolean isWholeCluster() {
+    return namespaces.isEmpty();
+  }
+
+  public boolean includes(String namespace) {
+    return isWholeCluster() || namespaces.contains(namespace);
+  }
+
   /** Empty if it does not exist, or lies outside the scope. */
   public <R extends HasMetadata> Optional<R> get(Class<R> kind, String namespace, String name) {
-    if (!namespaces.isEmpty() && !namespaces.contains(namespace)) {
+    if (!includes(namespace)) {
       return Optional.empty();
     }
     return Optional.ofNullable(client.resources(kind).inNamespace(namespace).withName(name).get());

@@ -21,6 +21,7 @@ public final class Statuses {
           Reason.EXPIRED,
           Reason.RUNNING,
           Reason.COMPLETED,
+          Reason.SUSPENDED,
           Reason.DELETING);
 
   /** Reasons that are no news. */
@@ -32,6 +33,7 @@ public final class Statuses {
           Reason.NO_FAILURES,
           Reason.SUPPORTED,
           Reason.NO_BURST,
+          Reason.ALL_OWNED,
           Reason.WITHIN_LAG);
 
   private final Events events;

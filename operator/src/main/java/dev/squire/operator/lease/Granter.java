@@ -14,6 +14,7 @@ import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.lance.VersionNotFoundException;
 import dev.squire.lance.VersionSelector;
+import dev.squire.operator.kube.Events;
 import dev.squire.operator.kube.Names;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.Scope;
@@ -40,8 +41,10 @@ final class Granter {
   private final Scope scope;
   private final Connections connections;
   private final GrantsInFlight inFlight;
+  private final Events events;
 
-  Granter(Scope scope, Connections connections, GrantsInFlight inFlight) {
+  Granter(Scope scope, Connections connections, GrantsInFlight inFlight, Events events) {
+    this.events = events;
     this.scope = scope;
     this.connections = connections;
     this.inFlight = inFlight;
@@ -151,16 +154,31 @@ final class Granter {
         connection
             .pins()
             .place(
-                resolve(lease, connection.table()),
+                adopt(lease, table, connection).orElseGet(() -> resolve(lease, connection.table())),
                 new PinRequest(
                     table.getMetadata().getUid(),
                     leaseUid,
                     lease.getSpec().retain() == ReaderLeaseSpec.Retain.VERSION_AND_LATER,
                     /* ttl= */ null,
-                    table.getSpec().tagLeasedVersions()));
+                    table.getSpec().tagLeasedVersions()),
+                Predecessors.note(lease));
     Placed placed = new Placed(connection, pin, selector, false);
     inFlight.update(leaseUid, placed);
     return placed;
+  }
+
+  /**
+   * The predecessor's pin stays: its cluster may only be out of reach, with its readers at work.
+   */
+  private Optional<ManifestFile> adopt(ReaderLease lease, LanceTable table, Connection connection) {
+    if (lease.getStatus().grant() != null) {
+      return Optional.empty();
+    }
+    Optional<ManifestFile> adopted =
+        Predecessors.version(lease, table, connection.pins()).flatMap(connection.table()::find);
+    adopted.ifPresent(
+        file -> events.warn(lease, Reason.ADOPTED, Predecessors.message(lease, file.id())));
+    return adopted;
   }
 
   /**

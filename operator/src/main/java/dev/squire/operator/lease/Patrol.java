@@ -11,6 +11,8 @@ import dev.squire.operator.storage.Connection;
 import dev.squire.pin.ListedPin;
 import dev.squire.pin.Pin;
 import dev.squire.pin.Pins;
+import dev.squire.store.Deleter;
+import dev.squire.store.StoreException;
 import dev.squire.store.StoredObject;
 import dev.squire.time.Time;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -26,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
 
 /**
  * Looks after all of a table's pins with one listing. It removes the strays, and vouches for the
@@ -34,6 +37,8 @@ import java.util.stream.Collectors;
  */
 @Singleton
 public final class Patrol {
+  private static final Logger LOG = Logger.getLogger(Patrol.class);
+
   /** A table's walks may be late or take turns with other requests. */
   private static final int INTERVALS_VOUCHED_FOR = 3;
 
@@ -45,6 +50,12 @@ public final class Patrol {
    * @param inPlace by the key of each pin that a lease names
    */
   private record Round(long nanos, Map<Mark, String> sound, Map<String, Boolean> inPlace) {}
+
+  /**
+   * @param pins every pin of the table, whoever owns it
+   * @param unowned words for those that nobody is known to look after
+   */
+  public record Found(List<ListedPin> pins, Optional<String> unowned) {}
 
   private final StrayPins strayPins;
   private final Time time;
@@ -60,12 +71,10 @@ public final class Patrol {
   }
 
   /**
-   * Returns every pin of the table, whoever owns it.
-   *
    * @param leases the table's leases as the cache has them
    * @param mainVersions empty if no manifest has come, gone or changed since the last walk
    */
-  public List<ListedPin> walk(
+  public Found walk(
       LanceTable table,
       Connection connection,
       List<ReaderLease> leases,
@@ -96,8 +105,28 @@ public final class Patrol {
     if (alarms.isRunning()) {
       alarmed.forEach(lease -> alarms.propagateEvent(ResourceID.fromResource(lease)));
     }
-    strayPins.tidy(table, connection, pins, leases);
-    return pins;
+    List<Pin> unseen = strayPins.tidy(table, connection, pins, leases);
+    PinOwners owners = PinOwners.of(ledger);
+    keepHeartbeats(uid, connection, owners);
+    return new Found(
+        pins,
+        UnownedPins.message(
+            owners.abandoned(uid, Predecessors.created(table), time.now()), unseen));
+  }
+
+  private void keepHeartbeats(String uid, Connection connection, PinOwners owners) {
+    try {
+      owners
+          .awaitingHeartbeat(uid, time.now())
+          .ifPresent(
+              pin ->
+                  new Ledger(connection.table())
+                      .write(PinOwners.key(uid), pin.tableId(), json -> {}));
+      Deleter.deleteOrFail(connection.table().store(), owners.needlessHeartbeats());
+    } catch (StoreException e) {
+      // They protect nothing, and the table may be open to reading only.
+      LOG.infof("Could not write or remove a heartbeat: %s", e.getMessage());
+    }
   }
 
   public void forget(String tableUid) {

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -37,6 +38,8 @@ public final class StrayPins {
   private final Map<String, Map<String, Long>> strayNanosByTableUid = new ConcurrentHashMap<>();
   private final Map<String, List<Pin>> suspectsByTableUid = new ConcurrentHashMap<>();
 
+  private final Map<String, List<Pin>> unseenByTableUid = new ConcurrentHashMap<>();
+
   StrayPins(Scope scope, GrantsInFlight inFlight, Time time) {
     this.scope = scope;
     this.inFlight = inFlight;
@@ -47,17 +50,22 @@ public final class StrayPins {
    * @param pins as they have just been listed
    * @param cached the table's leases as the cache has them: enough to keep a pin, never to remove
    *     one
+   * @return the pins that stay because their leases may be out of the operator's sight
    */
-  void tidy(
+  List<Pin> tidy(
       LanceTable table, Connection connection, List<ListedPin> pins, List<ReaderLease> cached) {
     String uid = table.getMetadata().getUid();
     Set<String> known = pinsOf(cached);
     // Pins, then grants in flight, then leases. A grant moves from the second to the third, so in
     // this order it cannot slip between two looks.
-    List<Pin> suspects = own(table, pins).filter(pin -> !known.contains(pin.key())).toList();
+    List<Pin> suspects =
+        new ArrayList<>(own(table, pins).filter(pin -> !known.contains(pin.key())).toList());
+    List<Pin> unseen = new ArrayList<>(unseenByTableUid.getOrDefault(uid, List.of()));
+    unseen.retainAll(suspects);
+    suspects.removeAll(unseen);
     if (!anyLingers(uid, suspects)) {
       strayNanosByTableUid.remove(uid);
-      return;
+      return unseen;
     }
     Set<String> granting = inFlight.on(uid);
     List<ReaderLease> leases = leasesOn(table);
@@ -70,7 +78,22 @@ public final class StrayPins {
             strayNanosByTableUid.getOrDefault(uid, Map.of()),
             time.nanoTime());
     strayNanosByTableUid.put(uid, verdict.straySince());
-    verdict.remove().forEach(connection.pins()::release);
+    Set<String> listed = uidsOf(leases);
+    for (Pin pin : verdict.remove()) {
+      if (listed.contains(pin.holder()) || wouldBeListed(connection, pin)) {
+        connection.pins().release(pin);
+      } else {
+        unseen.add(pin);
+      }
+    }
+    unseenByTableUid.put(uid, unseen);
+    return unseen;
+  }
+
+  /** Only then does the absence of a pin's lease from the listing show that it is gone. */
+  private boolean wouldBeListed(Connection connection, Pin pin) {
+    return scope.isWholeCluster()
+        || connection.pins().note(pin).filter(note -> scope.includes(note.namespace())).isPresent();
   }
 
   /**
@@ -94,8 +117,7 @@ public final class StrayPins {
       Map<String, Long> straySince,
       long nowNanos) {
     Set<String> held = pinsOf(leases);
-    Set<String> existing =
-        leases.stream().map(lease -> lease.getMetadata().getUid()).collect(Collectors.toSet());
+    Set<String> existing = uidsOf(leases);
     Verdict verdict = new Verdict(new ArrayList<>(), new HashMap<>());
     for (Pin pin : pins) {
       if (!existing.contains(pin.holder())) {
@@ -127,16 +149,28 @@ public final class StrayPins {
   /**
    * For a table that is being deleted, and so grants no more: removes all but the live leases'
    * pins.
+   *
+   * @return why others had to stay, if any did
    */
-  public void clear(LanceTable table, Connection connection, Set<String> liveLeases) {
-    own(table, connection.pins().list())
-        .filter(pin -> !liveLeases.contains(pin.holder()))
-        .forEach(connection.pins()::release);
+  public Optional<String> clear(LanceTable table, Connection connection, Set<String> liveLeases) {
+    List<Pin> unseen = new ArrayList<>();
+    for (Pin pin : own(table, connection.pins().list()).toList()) {
+      if (liveLeases.contains(pin.holder())) {
+        continue;
+      }
+      if (wouldBeListed(connection, pin)) {
+        connection.pins().release(pin);
+      } else {
+        unseen.add(pin);
+      }
+    }
+    return UnownedPins.message(List.of(), unseen);
   }
 
   void forget(String tableUid) {
     strayNanosByTableUid.remove(tableUid);
     suspectsByTableUid.remove(tableUid);
+    unseenByTableUid.remove(tableUid);
   }
 
   private static Stream<Pin> own(LanceTable table, List<ListedPin> pins) {
@@ -151,6 +185,10 @@ public final class StrayPins {
         .stream()
         .filter(lease -> TableRefs.of(lease).equals(ResourceID.fromResource(table)))
         .toList();
+  }
+
+  private static Set<String> uidsOf(List<ReaderLease> leases) {
+    return leases.stream().map(lease -> lease.getMetadata().getUid()).collect(Collectors.toSet());
   }
 
   private static Set<String> pinsOf(List<ReaderLease> leases) {

@@ -2,6 +2,7 @@ package dev.squire.operator.policy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.squire.Sizes;
 import dev.squire.api.CleanupSpec;
 import dev.squire.api.CompactionSpec;
 import dev.squire.api.CursorsSpec;
@@ -212,10 +213,15 @@ public final class Policy {
         compaction.targetRowsPerFragment(),
         budget == null
             ? CompactionLimits.NO_BUDGET
-            : field("compaction.maxBytesPerRun", () -> bytes(budget)));
+            : field("compaction.maxBytesPerRun", () -> bytes(budget)),
+        // A threshold that is reached must find work.
+        Optional.ofNullable(compaction.when()).map(Thresholds::deletedRowsPercent).orElse(100));
   }
 
   private static long bytes(Quantity quantity) {
+    if (quantity.toString().matches("(?i).*b")) { // As --max-bytes takes it, and no quantity does.
+      return Sizes.parse(quantity.toString());
+    }
     BigDecimal bytes = quantity.getNumericalAmount();
     if (bytes.compareTo(BigDecimal.ONE) < 0) {
       throw new IllegalArgumentException(

@@ -78,6 +78,7 @@ final class Commands {
     return command(
         "compact",
         flag("--target-rows", limits.targetRows()),
+        flag("--deleted-percent", limits.deletedPercent() == 100 ? null : limits.deletedPercent()),
         flag(
             "--max-bytes",
             limits.maxBytes() == CompactionLimits.NO_BUDGET ? null : limits.maxBytes()));

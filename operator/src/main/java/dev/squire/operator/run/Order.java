@@ -53,6 +53,11 @@ record Order(MaintenanceRunSpec run, LanceTable table, @Nullable Policy policy) 
     if (table.isMarkedForDeletion()) {
       throw new Problem(Reason.TABLE_NOT_READY, "The LanceTable is being deleted.");
     }
+    Suspension.of(run, table, policies)
+        .ifPresent(
+            suspended -> {
+              throw suspended;
+            });
     Operation operation = run.getSpec().operation();
     return new Order(
         run.getSpec(),

@@ -12,6 +12,7 @@ import dev.squire.api.RetentionPolicy;
 import dev.squire.operator.Settings;
 import dev.squire.operator.kube.Caches;
 import dev.squire.operator.kube.Departures;
+import dev.squire.operator.kube.Events;
 import dev.squire.operator.kube.Pace;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.Scope;
@@ -41,6 +42,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Starts a MaintenanceRun's worker when its turn comes, and follows it to the end. */
 @GradualRetry(
@@ -55,10 +58,12 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
   private final Applicants applicants;
   private final Scope scope;
   private final Statuses statuses;
+  private final Events events;
   private final Caches caches;
   private final MeterRegistry meters;
   private final Time time;
   private final boolean jsonLogs;
+  private final Duration schedulingTimeout;
   private final RunQueue queue;
   private final SimpleInboundEventSource<MaintenanceRun> turns =
       new SimpleInboundEventSource<>("turns");
@@ -71,6 +76,7 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
       Applicants applicants,
       Scope scope,
       Statuses statuses,
+      Events events,
       Caches caches,
       MeterRegistry meters,
       Settings settings,
@@ -81,10 +87,12 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
     this.applicants = applicants;
     this.scope = scope;
     this.statuses = statuses;
+    this.events = events;
     this.caches = caches;
     this.meters = meters;
     this.time = time;
     this.jsonLogs = settings.jsonLogs();
+    this.schedulingTimeout = settings.workerSchedulingTimeout();
     this.queue = new RunQueue(settings.maxConcurrentRuns());
   }
 
@@ -141,14 +149,8 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
 
   private UpdateControl<MaintenanceRun> begin(
       MaintenanceRun run, RunStatuses step, Context<MaintenanceRun> context) {
-    String namespace = run.getMetadata().getNamespace();
     // A run that could not start takes no place in the queue, and so holds nobody up.
-    Order cached =
-        Order.of(
-            run,
-            cachedTable(run, context),
-            name ->
-                Watch.cache(context, RetentionPolicy.class).get(new ResourceID(name, namespace)));
+    Order cached = Order.of(run, cachedTable(run, context), cachedPolicies(run, context));
     if (run.getSpec().operation() == Operation.CLEANUP
         && applicants.goFirst(cached.table(), step.now())) {
       throw new Problem(
@@ -183,10 +185,16 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
   /** What a worker may delete is never taken from a cache. */
   private Order currentOrder(MaintenanceRun run) {
     String namespace = run.getMetadata().getNamespace();
+    Supplier<Optional<LanceTable>> table =
+        () -> scope.get(LanceTable.class, namespace, run.getSpec().tableRef().name());
+    Optional<RetentionPolicy> policy =
+        table
+            .get()
+            .map(found -> found.getSpec().policyRef())
+            .flatMap(ref -> scope.get(RetentionPolicy.class, namespace, ref.name()));
+    // The table again, after its policy: whoever suspends the one and then edits the other is seen.
     return Order.of(
-        run,
-        scope.get(LanceTable.class, namespace, run.getSpec().tableRef().name()),
-        name -> scope.get(RetentionPolicy.class, namespace, name));
+        run, table.get(), name -> policy.filter(read -> read.getMetadata().getName().equals(name)));
   }
 
   private UpdateControl<MaintenanceRun> launch(
@@ -210,11 +218,19 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
     RunStatuses step = new RunStatuses(launch.run(), time.now());
     Optional<RunReport> stored =
         cachedTable(launch.run(), context).flatMap(table -> reports.read(table, launch));
-    WorkerState worker = step.judge(attempt, seen, stored);
+    WorkerState worker = step.judge(attempt, seen, stored, schedulingTimeout);
     if (worker instanceof WorkerState.Died && !(seen instanceof WorkerState.Died)) {
       workers.stop(launch);
     }
     Optional<Handover> handover = Handover.after(attempt.stage(), worker);
+    Optional<Problem> suspension =
+        cachedTable(launch.run(), context)
+            .flatMap(
+                table -> Suspension.of(launch.run(), table, cachedPolicies(launch.run(), context)));
+    if (suspension.isPresent() && (handover.isPresent() || !worker.hasEnded())) {
+      workers.stop(launch); // A worker may be stopped at any moment.
+      return settle(launch, step.suspended(attempt, suspension.get()), context);
+    }
     return handover.isPresent()
         ? handOver(launch, handover.get(), step, context)
         : settle(launch, step.observed(attempt, worker, stored), context);
@@ -246,9 +262,23 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
     queue.leave(run.getMetadata().getUid());
     if (status.finished()) {
       count(run);
+      cachedTable(run, context).ifPresent(table -> announce(run, table));
     }
     cachedTable(run, context).ifPresent(table -> reports.remove(table, launch));
     return status.finished() ? UpdateControl.noUpdate() : Pace.again(Pace.SOON);
+  }
+
+  /** Runs are pruned, and people look at the table. A failure shows there as a condition. */
+  private void announce(MaintenanceRun run, LanceTable table) {
+    run.getStatus()
+        .condition(Condition.SUCCEEDED)
+        .filter(Condition::holds)
+        .ifPresent(
+            end ->
+                events.inform(
+                    table,
+                    Reason.COMPLETED,
+                    "MaintenanceRun %s: %s".formatted(run.getMetadata().getName(), end.message())));
   }
 
   private void count(MaintenanceRun finished) {
@@ -263,6 +293,13 @@ public class RunReconciler implements Reconciler<MaintenanceRun> {
   private static Optional<LanceTable> cachedTable(
       MaintenanceRun run, Context<MaintenanceRun> context) {
     return Watch.cache(context, LanceTable.class).get(TableRefs.of(run));
+  }
+
+  private static Function<String, Optional<RetentionPolicy>> cachedPolicies(
+      MaintenanceRun run, Context<MaintenanceRun> context) {
+    return name ->
+        Watch.cache(context, RetentionPolicy.class)
+            .get(new ResourceID(name, run.getMetadata().getNamespace()));
   }
 
   private void discard(MaintenanceRun run) {

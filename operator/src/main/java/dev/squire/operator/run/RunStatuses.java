@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record RunStatuses(MaintenanceRun run, Instant now) {
   static final int MAX_ATTEMPTS = 3;
 
-  /** Time for a cluster to grow a node, or a registry to recover. */
+  /** Time for a registry or a store to recover. */
   static final Duration START_PATIENCE = Duration.ofMinutes(5);
 
   private static final Duration FIRST_BACKOFF = Duration.ofSeconds(10);
@@ -80,8 +80,18 @@ record RunStatuses(MaintenanceRun run, Instant now) {
         : waiting(obstacle.reason(), obstacle.getMessage());
   }
 
-  /** A worker's state, given the clock and the report that it left in the table. */
-  WorkerState judge(Attempt attempt, WorkerState worker, Optional<RunReport> stored) {
+  /** The worker has been stopped, which is no failure. */
+  MaintenanceRunStatus suspended(Attempt attempt, Problem suspension) {
+    return unfinished(attempt.ended(), null, null, suspension.reason(), suspension.getMessage());
+  }
+
+  /**
+   * A worker's state, given the clock and the report that it left in the table.
+   *
+   * @param schedulingTimeout time for the cluster to grow a node
+   */
+  WorkerState judge(
+      Attempt attempt, WorkerState worker, Optional<RunReport> stored, Duration schedulingTimeout) {
     boolean late = now.isAfter(attempt.deadline());
     if (worker instanceof WorkerState.Died) {
       // The work may have been done before the worker, or all trace of it, was lost. Why its engine
@@ -92,9 +102,12 @@ record RunStatuses(MaintenanceRun run, Instant now) {
           .<WorkerState>map(WorkerState.Reported::new)
           .orElse(worker);
     }
-    if (worker instanceof WorkerState.Stuck stuck
-        && (late || now.isAfter(attempt.startTime().plus(START_PATIENCE)))) {
-      return new WorkerState.Died(stuck.reason(), stuck.message());
+    if (worker instanceof WorkerState.Stuck stuck) {
+      Duration patience =
+          stuck.reason() == Reason.UNSCHEDULABLE ? schedulingTimeout : START_PATIENCE;
+      return late || now.isAfter(attempt.startTime().plus(patience))
+          ? new WorkerState.Died(stuck.reason(), stuck.message())
+          : worker;
     }
     return worker instanceof WorkerState.Running && late ? WorkerState.timedOut() : worker;
   }
@@ -122,7 +135,8 @@ record RunStatuses(MaintenanceRun run, Instant now) {
     String which =
         attempt.number() == 1
             ? ""
-            : " This is attempt %d of %d.".formatted(attempt.number(), MAX_ATTEMPTS);
+            : " This is attempt %d of %d."
+                .formatted(attempt.number(), Math.max(attempt.number(), MAX_ATTEMPTS));
     return unfinished(
         attempt, progress, failure, Reason.RUNNING, "The worker has been launched." + which);
   }

@@ -1,15 +1,11 @@
 package dev.squire.operator.schedule;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.Map;
@@ -23,8 +19,6 @@ import java.util.stream.Stream;
  * a slot at a fixed hour runs the first time only, and one for every hour keeps its rhythm.
  */
 public final class Schedule {
-  private static final CronParser PARSER =
-      new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
   private static final Map<String, String> MACROS =
       Map.of(
           "@hourly",
@@ -44,16 +38,12 @@ public final class Schedule {
 
   private final String line;
   private final ZoneId zone;
-  private final ExecutionTime wallClock;
-  private final boolean everyHour;
+  private final CronLine cron;
 
   private Schedule(String line, ZoneId zone) {
-    // CronJob takes '?' and a range that starts on Sunday, and the library takes neither.
-    String fields = MACROS.getOrDefault(line, line).replace('?', '*').replaceAll("(?i)sun-", "0-");
     this.line = line;
     this.zone = zone;
-    this.wallClock = ExecutionTime.forCron(PARSER.parse(fields));
-    this.everyHour = fields.matches("\\S+\\s+(\\*|\\*/1|0-23)\\s.*");
+    this.cron = CronLine.parse(MACROS.getOrDefault(line, line));
   }
 
   /**
@@ -69,7 +59,7 @@ public final class Schedule {
               .formatted(line, e.getMessage()),
           e);
     }
-    if (schedule.wallClock.nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isEmpty()) {
+    if (schedule.cron.next(LocalDate.EPOCH.atStartOfDay()).isEmpty()) {
       throw new IllegalArgumentException(
           "'%s' names a day that never comes. Check its day and month.".formatted(line));
     }
@@ -91,7 +81,7 @@ public final class Schedule {
       change = rules.nextTransition(change.getInstant());
     }
     boolean repeated = rules.getValidOffsets(slot).indexOf(offset) > 0;
-    return repeated && !everyHour ? next(slot.toInstant(offset)) : slot.toInstant(offset);
+    return repeated && !cron.isEveryHour() ? next(slot.toInstant(offset)) : slot.toInstant(offset);
   }
 
   /** The last slot after {@code after} that is not later than {@code now}. */
@@ -108,12 +98,8 @@ public final class Schedule {
         .reduce((earlier, later) -> later);
   }
 
-  /** The library is asked in UTC, so that the rules for clock changes are the ones above. */
   private LocalDateTime nextOnWallClock(LocalDateTime after) {
-    return wallClock
-        .nextExecution(after.truncatedTo(ChronoUnit.MINUTES).atZone(ZoneOffset.UTC))
-        .orElseThrow()
-        .toLocalDateTime();
+    return cron.next(after).orElseThrow();
   }
 
   @Override

@@ -37,7 +37,8 @@ public record Destination(TableUri uri, S3Settings s3, @Nullable String secretNa
   public Map<String, String> addressVariables() {
     Map<String, String> variables = new TreeMap<>();
     if (s3.endpoint() != null) {
-      variables.put("AWS_ENDPOINT_URL", s3.endpoint().toString());
+      // AWS_ENDPOINT_URL would send STS there too, and so break a role's credentials.
+      variables.put("AWS_ENDPOINT_URL_S3", s3.endpoint().toString());
     }
     if (s3.region() != null) {
       variables.put("AWS_REGION", s3.region());

@@ -43,24 +43,35 @@ record Basis(String settings, String versions, String pins) {
   }
 
   /**
-   * @param gap how old a measurement must be before commits and pins call for another
+   * @param lastOwnCommit when a run that commits last ended
+   * @param gap how old a measurement must be before others' commits and pins call for another
    */
-  Need need(@Nullable UsageStatus last, @Nullable Instant lastCleanup, Duration gap, Instant now) {
+  Need need(
+      @Nullable UsageStatus last,
+      @Nullable Instant lastCleanup,
+      @Nullable Instant lastOwnCommit,
+      Duration gap,
+      Instant now) {
     if (last == null || !last.basis().startsWith(settings)) {
       return Need.URGENT;
     }
     // Versions also expire while the table stays as it is. Its cleanups set the pace for that.
     boolean cleaned =
-        lastCleanup != null
-            && lastCleanup.isAfter(last.time())
-            && !lastCleanup.isAfter(now)
+        isBetween(last.time(), lastCleanup, now)
             && !(isZero(last.retainedBytes())
                 && isZero(last.pinnedBytes())
                 && isZero(last.reclaimableBytes()));
     boolean changed = !last.basis().equals(text(true)) && !last.basis().equals(text(false));
-    return cleaned || (changed && Duration.between(last.time(), now).abs().compareTo(gap) >= 0)
+    boolean ran =
+        isBetween(last.time(), lastCleanup, now) || isBetween(last.time(), lastOwnCommit, now);
+    return cleaned
+            || (changed && (ran || Duration.between(last.time(), now).abs().compareTo(gap) >= 0))
         ? Need.ROUTINE
         : Need.NONE;
+  }
+
+  private static boolean isBetween(Instant measured, @Nullable Instant time, Instant now) {
+    return time != null && time.isAfter(measured) && !time.isAfter(now);
   }
 
   private static boolean isZero(@Nullable Long bytes) {

@@ -16,7 +16,7 @@ import java.util.Optional;
 /** The conditions that come from looking at a table's storage. */
 record Findings(Conditions make, LanceTableStatus before, Instant now) {
   /** Cleanup removes the evidence of a burst, long before its writer's owner may look. */
-  private static final Duration BURST_SHOWN_FOR = Duration.ofDays(1);
+  private static final Duration BURST_SHOWN_FOR = Duration.ofHours(1);
 
   /** For a table that cannot be read now. */
   static List<Condition> kept(LanceTableStatus before) {
@@ -36,7 +36,8 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
             List.of(
                 rivalCleaner(seen.head()),
                 maintainable(seen, unproven),
-                versionChurn(seen.head())));
+                versionChurn(seen.head()),
+                pinsOwned(seen)));
     seen.head()
         .consumers()
         .ifPresent(
@@ -52,6 +53,18 @@ record Findings(Conditions make, LanceTableStatus before, Instant now) {
             conditions.add(
                 make.of(Condition.SOURCE_PINNED, found.holds(), found.reason(), found.message())));
     return conditions;
+  }
+
+  private Condition pinsOwned(Sighting seen) {
+    return seen.unownedPins()
+        .map(which -> make.of(Condition.PINS_OWNED, false, Reason.UNOWNED_PINS, which))
+        .orElseGet(
+            () ->
+                make.of(
+                    Condition.PINS_OWNED,
+                    true,
+                    Reason.ALL_OWNED,
+                    "No lease's pin is left without its lease."));
   }
 
   private Condition rivalCleaner(Head head) {

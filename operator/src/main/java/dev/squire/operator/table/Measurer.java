@@ -97,7 +97,13 @@ final class Measurer {
       return shown;
     }
     Basis basis = Basis.of(table, assessment.policy(), seen);
-    Need need = basis.need(shown, lastCleanup, gap, time.now());
+    Need need =
+        basis.need(
+            shown,
+            later(lastCleanup, relatives.lastWorkerEnd(Operation.CLEANUP::equals)),
+            relatives.lastWorkerEnd(Operation::commits),
+            gap,
+            time.now());
     if (need == Need.NONE) {
       byTableUid.remove(uid);
     } else {
@@ -111,6 +117,10 @@ final class Measurer {
       ask(new Measurement(table, assessment.policy(), basis, leaseNames, reported), need);
     }
     return shown;
+  }
+
+  private static @Nullable Instant later(@Nullable Instant one, @Nullable Instant other) {
+    return one == null || (other != null && other.isAfter(one)) ? other : one;
   }
 
   private void ask(Measurement measurement, Need need) {

@@ -4,7 +4,9 @@ import dev.squire.SquireException;
 import dev.squire.api.LanceTable;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
+import dev.squire.api.Reason;
 import dev.squire.lance.ManifestFile;
+import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.operator.Settings;
@@ -14,7 +16,6 @@ import dev.squire.operator.lease.Patrol;
 import dev.squire.operator.policy.Policy;
 import dev.squire.operator.storage.Connection;
 import dev.squire.operator.storage.Connections;
-import dev.squire.pin.ListedPin;
 import dev.squire.store.ObjectStore;
 import dev.squire.time.Time;
 import jakarta.inject.Singleton;
@@ -96,7 +97,13 @@ final class Observer {
       return next.sighting();
     } catch (SquireException e) {
       byTableUid.remove(uid);
-      throw Problem.of(e);
+      throw e instanceof NoTableException && table.getStatus().latestVersion() != null
+          ? new Problem(
+              Reason.TABLE_NOT_FOUND,
+              "The table at %s has been dropped or moved. Delete this LanceTable, or it takes up the next table that is made there."
+                  .formatted(table.getSpec().uri()),
+              e)
+          : Problem.of(e);
     } catch (Problem e) {
       byTableUid.remove(uid);
       throw e;
@@ -134,7 +141,7 @@ final class Observer {
     Table stored = look.connection().table();
     List<ManifestFile> versions = stored.versions(VersionId.MAIN);
     Fingerprint fingerprint = Fingerprint.of(versions);
-    List<ListedPin> pins = walk(look, Optional.of(versions));
+    Patrol.Found pins = walk(look, Optional.of(versions));
     Head head =
         known
             .filter(memory -> memory.occasion().policy().equals(occasion.policy()))
@@ -145,7 +152,7 @@ final class Observer {
     return new Memory(occasion, Sighting.of(look.location(), fingerprint, head, pins), 0);
   }
 
-  private List<ListedPin> walk(Look look, Optional<List<ManifestFile>> versions) {
+  private Patrol.Found walk(Look look, Optional<List<ManifestFile>> versions) {
     return patrol.walk(look.table(), look.connection(), look.leases(), versions);
   }
 

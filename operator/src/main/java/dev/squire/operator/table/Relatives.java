@@ -15,13 +15,17 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.IndexerResourceCache;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The cached resources around one LanceTable, and the watches that wake it when they change. */
 record Relatives(LanceTable table, Context<LanceTable> context) {
@@ -86,6 +90,16 @@ record Relatives(LanceTable table, Context<LanceTable> context) {
         .filter(run -> run.getStatus().activeAttempt().isPresent())
         .map(run -> run.getSpec().operation())
         .collect(Collectors.toSet());
+  }
+
+  /** When a run of one of these operations that had a worker last ended. */
+  @Nullable Instant lastWorkerEnd(Predicate<Operation> operations) {
+    return runs().stream()
+        .filter(
+            run -> operations.test(run.getSpec().operation()) && run.getStatus().attempt() != null)
+        .flatMap(run -> Stream.ofNullable(run.getStatus().completionTime()))
+        .max(Comparator.naturalOrder())
+        .orElse(null);
   }
 
   Optional<RetentionPolicy> policy(String name) {

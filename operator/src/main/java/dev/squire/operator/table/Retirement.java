@@ -40,7 +40,10 @@ final class Retirement {
     Set<String> live = strayPins.liveLeases(table);
     Problem obstacle;
     try {
-      strayPins.clear(table, connect(table, live), live);
+      strayPins
+          .clear(table, connect(table, live), live)
+          .filter(left -> live.isEmpty())
+          .ifPresent(left -> events.warn(table, Reason.PINS_LEFT, left));
       return live.isEmpty()
           ? Optional.empty()
           : Optional.of(

@@ -34,7 +34,14 @@ record RunHistory(LanceTable table, Operation operation, List<MaintenanceRun> ru
     return new RunHistory(
         table,
         operation,
-        all.stream().filter(run -> run.getSpec().operation() == operation).toList());
+        all.stream()
+            .filter(run -> run.getSpec().operation() == operation && !isTrial(run))
+            .toList());
+  }
+
+  /** How a person's dry run ends says nothing of how the table is maintained. */
+  private static boolean isTrial(MaintenanceRun run) {
+    return run.getSpec().dryRun() && run.getSpec().operation() != Operation.VERIFY;
   }
 
   /** The run for a slot. Its name comes from the slot, so making it twice makes one. */

@@ -2,6 +2,7 @@ package dev.squire.operator.table;
 
 import dev.squire.clone.ClonePins;
 import dev.squire.operator.kube.Names;
+import dev.squire.operator.lease.Patrol;
 import dev.squire.pin.ListedPin;
 import dev.squire.pin.Pin;
 import dev.squire.upkeep.Quarantine;
@@ -20,9 +21,11 @@ record Sighting(
     Head head,
     String pins,
     List<Pin> clonePins,
-    Optional<Pin> quarantine) {
+    Optional<Pin> quarantine,
+    Optional<String> unownedPins) {
 
-  static Sighting of(String location, Fingerprint fingerprint, Head head, List<ListedPin> pins) {
+  static Sighting of(String location, Fingerprint fingerprint, Head head, Patrol.Found found) {
+    List<ListedPin> pins = found.pins();
     return new Sighting(
         location,
         fingerprint,
@@ -33,6 +36,7 @@ record Sighting(
             .map(ListedPin::pin)
             .filter(pin -> pin.owner().equals(ClonePins.OWNER))
             .toList(),
-        Quarantine.find(pins));
+        Quarantine.find(pins),
+        found.unowned());
   }
 }

@@ -83,7 +83,7 @@ final class SizeLimits {
         count(object.key(), object.size());
         after = object.key();
       }
-    } while (!page.complete() && !page.objects().isEmpty());
+    } while (!page.complete());
   }
 
   private void walk(Path root) {

@@ -29,6 +29,7 @@ record Summaries(LanceTable table, Assessment assessment) {
           Map.entry(Condition.MAINTAINABLE, Condition.FALSE),
           Map.entry(Condition.SOURCE_PINNED, Condition.FALSE),
           Map.entry(Condition.MAINTAINED, Condition.FALSE),
+          Map.entry(Condition.PINS_OWNED, Condition.FALSE),
           Map.entry(Condition.CURSORS_CURRENT, Condition.FALSE),
           Map.entry(Condition.RIVAL_CLEANER, Condition.TRUE),
           Map.entry(Condition.VERSION_CHURN, Condition.TRUE));
@@ -93,15 +94,22 @@ record Summaries(LanceTable table, Assessment assessment) {
     }
     return operations.entrySet().stream()
         .filter(entry -> entry.getValue().nextRunTime() != null)
+        .filter(entry -> !isBarred(entry.getKey()))
         .min(Comparator.comparing(entry -> requireNonNull(entry.getValue().nextRunTime())))
         .map(
             entry ->
-                "%s%s at %s"
+                "%s%s%s at %s"
                     .formatted(
+                        entry.getValue().failure() == null ? "" : "retry of ",
                         policy.isDry(entry.getKey()) ? "dry " : "",
                         entry.getKey().label(),
                         entry.getValue().nextRunTime()))
         .orElseGet(() -> hasThresholds(policy) ? "at a threshold" : "nothing scheduled");
+  }
+
+  private boolean isBarred(Operation operation) {
+    return operation.needsEngine()
+        && requireNonNull(assessment.sighting()).head().unproven().isPresent();
   }
 
   private static boolean hasThresholds(Policy policy) {

@@ -102,6 +102,7 @@ final class TableStatuses {
                         index.name(), index.segments(), index.indexedRows(), index.unindexedRows()))
             .toList(),
         inspection.activity().commitsPerHour(),
+        inspection.activity().estimated(),
         inspection.advice(now).stream().limit(LONGEST_LIST).map(Conditions::bounded).toList());
   }
 

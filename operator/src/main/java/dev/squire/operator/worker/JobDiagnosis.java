@@ -56,8 +56,7 @@ final class JobDiagnosis {
   /** The pods of an Indexed Job as one worker. Kubernetes replaces those that fail. */
   static WorkerState ofShards(Job job, List<Pod> pods, Duration age) {
     if (condition(job, "Complete").isPresent()) {
-      return new WorkerState.Reported(
-          new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Every task is done.", null));
+      return allDone();
     }
     List<WorkerState> shards = pods.stream().map(JobDiagnosis::of).toList();
     Optional<JobCondition> failed = condition(job, "Failed");
@@ -65,12 +64,23 @@ final class JobDiagnosis {
       return "DeadlineExceeded".equals(failed.get().getReason())
           ? WorkerState.timedOut()
           : shards.stream()
-              .filter(shard -> shard instanceof WorkerState.Died || hasReportedFailure(shard))
+              .filter(JobDiagnosis::hasFailed)
               .findFirst()
               .orElseGet(
                   () ->
                       new WorkerState.Died(
                           Reason.WORKER_LOST, "The workers' pods have been deleted."));
+    }
+    // A sidecar keeps a pod running after its worker, and then the Job never ends.
+    List<WorkerState> held =
+        pods.stream().filter(JobDiagnosis::hasRunningSidecar).map(JobDiagnosis::of).toList();
+    if (!held.isEmpty()
+        && held.size() == job.getSpec().getCompletions()
+        && held.stream().allMatch(WorkerState::hasEnded)) {
+      return held.stream()
+          .filter(JobDiagnosis::hasFailed)
+          .findFirst()
+          .orElseGet(JobDiagnosis::allDone);
     }
     if (shards.isEmpty() && job.getStatus().getFailed() == null) {
       return of(job, Optional.empty(), age);
@@ -81,8 +91,22 @@ final class JobDiagnosis {
         : new WorkerState.Running();
   }
 
-  private static boolean hasReportedFailure(WorkerState shard) {
-    return shard instanceof WorkerState.Reported reported && !reported.succeeded();
+  private static WorkerState allDone() {
+    return new WorkerState.Reported(
+        new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Every task is done.", null));
+  }
+
+  private static boolean hasRunningSidecar(Pod pod) {
+    return pod.getStatus().getContainerStatuses().stream()
+        .anyMatch(
+            status ->
+                !status.getName().equals(JobBlueprint.CONTAINER)
+                    && status.getState().getRunning() != null);
+  }
+
+  private static boolean hasFailed(WorkerState shard) {
+    return shard instanceof WorkerState.Died
+        || (shard instanceof WorkerState.Reported reported && !reported.succeeded());
   }
 
   private static Optional<JobCondition> condition(Job job, String type) {

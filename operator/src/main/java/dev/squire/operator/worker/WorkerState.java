@@ -22,6 +22,10 @@ public sealed interface WorkerState {
   /** Ended without saying how. */
   record Died(Reason reason, String message) implements WorkerState {}
 
+  default boolean hasEnded() {
+    return this instanceof Reported || this instanceof Died;
+  }
+
   static Died timedOut() {
     return new Died(
         Reason.TIMED_OUT,

@@ -98,7 +98,13 @@ class RunStatusesTest {
     assertThat(run.getStatus().failure().reason()).isEqualTo("Unschedulable");
     assertThat(run.getStatus().activeAttempt()).isPresent();
 
-    now = now.plus(RunStatuses.START_PATIENCE).plusSeconds(1);
+    now = now.plus(Duration.ofMinutes(29));
+    observe(stuck, null);
+    assertThat(run.getStatus().activeAttempt())
+        .as("while an autoscaler may be at work")
+        .isPresent();
+
+    now = now.plus(Duration.ofMinutes(2));
     observe(stuck, null);
     assertThat(run.getStatus().activeAttempt()).isEmpty();
     assertThat(run.getStatus().finished()).isFalse();
@@ -197,7 +203,8 @@ class RunStatusesTest {
 
   private void observe(WorkerState worker, RunReport stored) {
     Attempt attempt = run.getStatus().attempt();
-    WorkerState judged = step().judge(attempt, worker, Optional.ofNullable(stored));
+    WorkerState judged =
+        step().judge(attempt, worker, Optional.ofNullable(stored), Duration.ofMinutes(30));
     run.setStatus(
         Handover.after(attempt.stage(), judged)
             .map(next -> step().continued(attempt, next, TIMEOUT))

@@ -40,6 +40,14 @@ class ScheduleTest {
       0 0 2 * 1         | 2026-01-02T00:00:00Z
       0 0 */10 * *      | 2026-01-11T00:00:00Z
       0 0 29 feb *      | 2028-02-29T00:00:00Z
+      0 */24 * * *      | 2026-01-02T00:00:00Z
+      */60 * * * *      | 2026-01-01T01:00:00Z
+      5\t4 * * *        | 2026-01-01T04:05:00Z
+      0 0 * * 5/2       | 2026-01-02T00:00:00Z
+      0 0 * * sat-sun   | 2026-01-03T00:00:00Z
+      0 0 */10 * 1      | 2026-01-05T00:00:00Z
+      0 0 */1 * 1       | 2026-01-05T00:00:00Z
+      0 0 20 * 0-6      | 2026-01-02T00:00:00Z
       @hourly           | 2026-01-01T01:00:00Z
       @daily            | 2026-01-02T00:00:00Z
       @weekly           | 2026-01-04T00:00:00Z
@@ -60,6 +68,8 @@ class ScheduleTest {
         "*/0 * * * *",
         "0 0 30 2 *",
         "@often",
+        "0 22-2 * * *",
+        "0 0 * * 8",
         "a b c d e",
         "0 0 * 13 *",
         ", * * * *",
@@ -70,6 +80,13 @@ class ScheduleTest {
     assertThatThrownBy(() -> Schedule.parse(line, ZoneOffset.UTC))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("'" + line + "'");
+  }
+
+  @Test
+  void aStepOfWeekdaysEndsOnSaturday() {
+    assertThat(slots("0 0 * * 1/2", "2026-01-01T00:00+01:00", 3))
+        .containsExactly(
+            "2026-01-02T00:00+01:00", "2026-01-05T00:00+01:00", "2026-01-07T00:00+01:00");
   }
 
   @Test

@@ -30,6 +30,13 @@ class TenancyTest {
   @TempDir Path directory;
 
   @Test
+  void aWorkerGetsTheEndpointForS3AloneSoThatItsRoleStillComesFromSts() {
+    assertThat(
+            resolve("team", "s3://lake/team/t.lance", storage(null), Map.of()).addressVariables())
+        .containsExactly(Map.entry("AWS_ENDPOINT_URL_S3", "http://own.test"));
+  }
+
+  @Test
   void aSecretIsTrimmedAndTheSpecOverridesIt() {
     Map<String, String> secret = new HashMap<>(KEYS);
     secret.putAll(Map.of("AWS_ENDPOINT_URL", "http://old", "AWS_REGION", "eu-west-3\n"));

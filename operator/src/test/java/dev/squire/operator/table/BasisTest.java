@@ -19,32 +19,39 @@ class BasisTest {
 
   @Test
   void anUnchangedTableIsMeasuredOnce() {
-    assertThat(basis.need(null, null, GAP, THEN)).isEqualTo(Need.URGENT);
-    assertThat(basis.need(usage(true, 9), THEN, GAP, LATE)).isEqualTo(Need.NONE);
+    assertThat(basis.need(null, null, null, GAP, THEN)).isEqualTo(Need.URGENT);
+    assertThat(basis.need(usage(true, 9), THEN, null, GAP, LATE)).isEqualTo(Need.NONE);
   }
 
   @Test
   void anEditCannotWaitAndCommitsCan() {
-    assertThat(new Basis("edited", "versions", "pins").need(usage(false, 9), null, GAP, SOON))
+    assertThat(new Basis("edited", "versions", "pins").need(usage(false, 9), null, null, GAP, SOON))
         .isEqualTo(Need.URGENT);
     Basis written = new Basis("settings", "more versions", "pins");
-    assertThat(written.need(usage(false, 9), null, GAP, SOON)).isEqualTo(Need.NONE);
-    assertThat(written.need(usage(false, 9), null, GAP, LATE)).isEqualTo(Need.ROUTINE);
+    assertThat(written.need(usage(false, 9), null, null, GAP, SOON)).isEqualTo(Need.NONE);
+    assertThat(written.need(usage(false, 9), null, null, GAP, LATE)).isEqualTo(Need.ROUTINE);
+  }
+
+  @Test
+  void whatARunOfOursHasChangedDoesNotWait() {
+    Basis written = new Basis("settings", "more versions", "pins");
+    assertThat(written.need(usage(false, 0), null, SOON, GAP, SOON)).isEqualTo(Need.ROUTINE);
+    assertThat(basis.need(usage(false, 9), null, SOON, GAP, SOON)).isEqualTo(Need.NONE);
   }
 
   @Test
   void leasesCostNothingWhileThePolicyKeepsEveryVersion() {
     Basis leased = new Basis("settings", "versions", "other pins");
 
-    assertThat(leased.need(usage(false, 9), null, GAP, LATE)).isEqualTo(Need.NONE);
-    assertThat(leased.need(usage(true, 9), null, GAP, LATE)).isEqualTo(Need.ROUTINE);
+    assertThat(leased.need(usage(false, 9), null, null, GAP, LATE)).isEqualTo(Need.NONE);
+    assertThat(leased.need(usage(true, 9), null, null, GAP, LATE)).isEqualTo(Need.ROUTINE);
   }
 
   @Test
   void aCleanupCallsForOneUnlessEveryByteWasLive() {
-    assertThat(basis.need(usage(false, 9), SOON, GAP, SOON)).isEqualTo(Need.ROUTINE);
-    assertThat(basis.need(usage(false, 0), SOON, GAP, SOON)).isEqualTo(Need.NONE);
-    assertThat(basis.need(usage(false, 9), LATE, GAP, SOON))
+    assertThat(basis.need(usage(false, 9), SOON, null, GAP, SOON)).isEqualTo(Need.ROUTINE);
+    assertThat(basis.need(usage(false, 0), SOON, null, GAP, SOON)).isEqualTo(Need.NONE);
+    assertThat(basis.need(usage(false, 9), LATE, null, GAP, SOON))
         .as("by a clock that was ahead, which would else call for them without end")
         .isEqualTo(Need.NONE);
   }

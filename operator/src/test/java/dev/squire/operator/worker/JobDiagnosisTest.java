@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.api.Reason;
 import dev.squire.operator.Fixtures;
+import dev.squire.run.RunReport;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.time.Duration;
@@ -49,6 +50,25 @@ class JobDiagnosisTest {
         .isEqualTo(
             new WorkerState.Died(
                 Reason.WORKER_LOST, "The worker's pod was stopped: The node was low on disk."));
+  }
+
+  @Test
+  void shardsEndWithTheirWorkersThoughASidecarKeepsTheirPodsRunning() {
+    Job two = ACTIVE.edit().editOrNewSpec().withCompletions(2).endSpec().build();
+    String meshed =
+        "{containerStatuses: [{name: proxy, state: {running: {}}}, {name: worker, state: %s}]}";
+    String report = new RunReport(RunReport.State.SUCCEEDED, "Succeeded", "Done.", null).toJson();
+    Pod done = pod(meshed.formatted("{terminated: {exitCode: 0, message: '" + report + "'}}"));
+    Pod working = pod(meshed.formatted("{running: {}}"));
+    Pod killed = pod(meshed.formatted("{terminated: {exitCode: 137, reason: OOMKilled}}"));
+
+    assertThat(JobDiagnosis.ofShards(two, List.of(done, working), Duration.ZERO).hasEnded())
+        .isFalse();
+    assertThat(JobDiagnosis.ofShards(two, List.of(done, done), Duration.ZERO))
+        .isInstanceOfSatisfying(
+            WorkerState.Reported.class, end -> assertThat(end.succeeded()).isTrue());
+    assertThat(JobDiagnosis.ofShards(two, List.of(done, killed), Duration.ZERO))
+        .isEqualTo(WorkerState.outOfMemory());
   }
 
   @Test

@@ -1,0 +1,107 @@
+package dev.squire.e2e.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Gson;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Signature;
+import java.security.interfaces.RSAPublicKey;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/** Signs tokens as a cluster does for its ServiceAccounts, and publishes its key on loopback. */
+public final class IdentityProvider implements AutoCloseable {
+  public static final String AUDIENCE = "sts";
+
+  private static final String DISCOVERY = "/.well-known/openid-configuration";
+
+  private final KeyPair keys;
+  private final HttpServer server;
+  private final String issuer;
+
+  public IdentityProvider() throws IOException, GeneralSecurityException {
+    keys = KeyPairGenerator.getInstance("RSA").generateKeyPair();
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    issuer = "http://127.0.0.1:" + server.getAddress().getPort();
+    RSAPublicKey key = (RSAPublicKey) keys.getPublic();
+    serve(DISCOVERY, Map.of("issuer", issuer, "jwks_uri", issuer + "/keys"));
+    Map<String, String> published =
+        Map.of(
+            "kty",
+            "RSA",
+            "kid",
+            "only",
+            "n",
+            encode(key.getModulus().toByteArray()),
+            "e",
+            encode(key.getPublicExponent().toByteArray()));
+    serve("/keys", Map.of("keys", List.of(published)));
+    server.start();
+  }
+
+  /** Makes a MinIO's STS trust it. */
+  public Map<String, String> minioSettings() {
+    return Map.of(
+        "MINIO_IDENTITY_OPENID_CONFIG_URL",
+        issuer + DISCOVERY,
+        "MINIO_IDENTITY_OPENID_CLIENT_ID",
+        AUDIENCE);
+  }
+
+  public String token(String audience) throws GeneralSecurityException {
+    long expiry = Instant.now().plusSeconds(3600).getEpochSecond();
+    String content =
+        encode(json(Map.of("alg", "RS256", "kid", "only")))
+            + "."
+            + encode(
+                json(
+                    Map.of(
+                        "iss",
+                        issuer,
+                        "sub",
+                        "worker",
+                        "aud",
+                        audience,
+                        "exp",
+                        expiry,
+                        "policy",
+                        "readwrite")));
+    Signature signature = Signature.getInstance("SHA256withRSA");
+    signature.initSign(keys.getPrivate());
+    signature.update(content.getBytes(UTF_8));
+    return content + "." + encode(signature.sign());
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void serve(String path, Object document) {
+    byte[] body = json(document);
+    server.createContext(
+        path,
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(200, body.length);
+            exchange.getResponseBody().write(body);
+          }
+        });
+  }
+
+  private static byte[] json(Object value) {
+    return new Gson().toJson(value).getBytes(UTF_8);
+  }
+
+  private static String encode(byte[] bytes) {
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+  }
+}
