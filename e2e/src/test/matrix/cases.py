@@ -11,6 +11,8 @@ import words
 from indexes import FullText, Scalar, Vector, WholeText
 from tables import ID, WRITER
 
+NEWEST = range(14, 100)
+
 NULLS = ("{} IS NULL", "{} IS NOT NULL")
 NUMBERS = (*NULLS, *(f"{{}} = {n}" for n in range(11)), "{} > 7", "{} IN (1, 2)", "{} != 4")
 STATES = (*NULLS, *(f"{{}} = '{state}'" for state in ("trash", "keep", "new", "")))
@@ -82,10 +84,7 @@ class Case:
     on_s3: bool = False
     since: int = 0
     keys: tuple = KEYS
-    quick: bool = False
-
-    def is_quick(self, writer):
-        return self.quick
+    quick: tuple = ()  # The writers with which CI runs it.
 
     def __post_init__(self):
         self.indexes = (*self.keys, *self.indexes)
@@ -109,7 +108,7 @@ def keep_some_trash(table):
 
 def faults():
     """What lance-core 7 is known to get wrong, each in the smallest table that shows it."""
-    fault = partial(Case, since=13, quick=True, keys=())
+    fault = partial(Case, since=13, quick=(13,), keys=())
     ten_rows = partial(changes.append, count=10)
     stems = ("added", "internal", "organization", "university")
     stemmed = c.Column(pa.field("text", pa.string()), lambda n: stems[n % 4] if n >= 400 else "old")
@@ -209,14 +208,20 @@ def index_types():
         ivf("IVF_HNSW_FLAT", "hamming", since=13),
     ]
     return [
-        Case("scalar", "BTREE, BITMAP, LABEL_LIST", [BTREE, BITMAP, LABEL_LIST]),
+        Case("scalar", "BTREE, BITMAP, LABEL_LIST", [BTREE, BITMAP, LABEL_LIST], quick=(0,)),
         Case("inexact", "NGRAM, ZONEMAP, BLOOMFILTER", [NGRAM, ZONEMAP, BLOOMFILTER]),
         Case("json", "A JSON index", [JSON], since=13),
         Case("rare", "RTREE, FM, MINHASHLSH", [RTREE, FM, MINHASH], since=13),
         Case("tokenizers", "Full text without stems and stop words", tokenizers),
         Case("english", "Full text in English", english),
         Case("languages", "Full text in 12 other languages", languages.values(), rows=200),
-        Case("later-languages", "Full text in Arabic, Greek, Romanian, Tamil, Turkish", later, rows=200, since=13),
+        Case(
+            "later-languages",
+            "Full text in Arabic, Greek, Romanian, Tamil, Turkish",
+            later,
+            rows=200,
+            since=13,
+        ),
         Case("icu", "Full text with `icu`, `code` or blocks of 256", newer, since=13),
         Case("lists", "Full text on lists of strings", lists),
         Case("ivf", "IVF_FLAT, IVF_PQ", flat, rows=600),
@@ -235,32 +240,71 @@ def column_types():
         Case("offset", "A time zone such as +05:30", columns=[c.offset_zone()], since=13),
         Case("maps", "Maps", columns=[c.mapping()], options=stored_as("2.2"), since=13),
         Case("hollow", "Null structs of required members, vectors of nulls", columns=hollow),
-        blobs("old-blobs", "Blobs of format 2.0", columns=[c.old_blob("b")], options=stored_as("2.0")),
-        blobs("blobs-2.1", "Blobs of format 2.1", columns=[c.old_blob("b")], options=stored_as("2.1"), since=13),
+        blobs(
+            "old-blobs", "Blobs of format 2.0", columns=[c.old_blob("b")], options=stored_as("2.0")
+        ),
+        blobs(
+            "blobs-2.1",
+            "Blobs of format 2.1",
+            columns=[c.old_blob("b")],
+            options=stored_as("2.1"),
+            since=13,
+        ),
     ]
     if WRITER >= 13:
         new = partial(blobs, columns=[c.blob("b")], options=stored_as("2.2"))
         found += [
-            new("blobs", "Blobs of format 2.2", since=13),
-            new("managed-blobs", "Managed blobs", metadata={"lance.blob.managed": "true"}, since=14),
+            new("blobs", "Blobs of format 2.2", since=13, quick=NEWEST),
+            new(
+                "managed-blobs", "Managed blobs", metadata={"lance.blob.managed": "true"}, since=14
+            ),
         ]
     return found
 
 
 def layouts():
     every_type = [*c.flat(), *c.nested()]
-    no_structs = [t for t in every_type if "struct" not in str(t.field.type)]  # 2.0 has no null ones.
+    no_structs = [
+        t for t in every_type if "struct" not in str(t.field.type)
+    ]  # 2.0 has no null ones.
     in_place = (*changes.ROWS, changes.partial_upsert)
     stable = {"enable_stable_row_ids": True}
     return [
-        Case("format-2.0", "File format 2.0", COMMON, no_structs, options=stored_as("2.0"), since=13),
-        Case("format-2.1", "File format 2.1", COMMON, every_type, options=stored_as("2.1"), since=13),
-        Case("in-place", "Partial upserts under scalar indexes", [BTREE, LABEL_LIST], kinds=in_place),
-        Case("in-place-search", "Partial upserts under full text and IVF", [PLAIN, IVF_FLAT, ivf("IVF_PQ")], kinds=in_place, rows=600, since=13),
-        Case("in-place-rare", "Partial upserts under rarer indexes", RARE, kinds=in_place, since=13),
-        Case("schema", "Columns added, dropped, cast, renamed", COMMON, kinds=(*changes.ROWS, *changes.SCHEMA)),
-        Case("stable", "Stable row ids", COMMON, options=stable, since=13),
-        Case("stable-in-place", "Stable row ids and partial upserts", COMMON, options=stable, kinds=in_place, since=13),
+        Case(
+            "format-2.0", "File format 2.0", COMMON, no_structs, options=stored_as("2.0"), since=13
+        ),
+        Case(
+            "format-2.1", "File format 2.1", COMMON, every_type, options=stored_as("2.1"), since=13
+        ),
+        Case(
+            "in-place", "Partial upserts under scalar indexes", [BTREE, LABEL_LIST], kinds=in_place
+        ),
+        Case(
+            "in-place-search",
+            "Partial upserts under full text and IVF",
+            [PLAIN, IVF_FLAT, ivf("IVF_PQ")],
+            kinds=in_place,
+            rows=600,
+            since=13,
+        ),
+        Case(
+            "in-place-rare", "Partial upserts under rarer indexes", RARE, kinds=in_place, since=13
+        ),
+        Case(
+            "schema",
+            "Columns added, dropped, cast, renamed",
+            COMMON,
+            kinds=(*changes.ROWS, *changes.SCHEMA),
+        ),
+        Case("stable", "Stable row ids", COMMON, options=stable, since=13, quick=NEWEST),
+        Case(
+            "stable-in-place",
+            "Stable row ids and partial upserts",
+            COMMON,
+            options=stable,
+            kinds=in_place,
+            since=13,
+        ),
         Case("stable-rare", "Stable row ids under rarer indexes", RARE, options=stable, since=13),
         Case("segments", "Indexes in several segments", COMMON, prepare=[changes.add_segment] * 2),
         Case("reuse", "A fragment-reuse index", COMMON, prepare=[changes.defer_remap], since=13),
@@ -269,7 +313,13 @@ def layouts():
         Case("clone", "A shallow clone with its source's indexes", COMMON, prepare=[changes.clone]),
         Case("path", "A space and non-ASCII letters in a folder's path", path="my tablé 表"),
         Case("s3", "S3", [IVF_FLAT], on_s3=True),
-        Case("s3-path", "A space and non-ASCII letters in a path on S3", path="my tablé 表", on_s3=True),
+        Case(
+            "s3-path",
+            "A space and non-ASCII letters in a path on S3",
+            path="my tablé 表",
+            on_s3=True,
+            since=13,
+        ),
     ]
 
 

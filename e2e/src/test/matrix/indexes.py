@@ -81,8 +81,7 @@ class Scalar(Index):
         for template in self.filters:
             where = template.format(self.column.name)
             found, scanned = (
-                ids(dataset, filter=where, use_scalar_index=indexed)
-                for indexed in (True, False)
+                ids(dataset, filter=where, use_scalar_index=indexed) for indexed in (True, False)
             )
             wrong |= differences(where, found, scanned)
         return wrong

@@ -135,7 +135,9 @@ class Judge:
                 found.append(f"index {index.name}: lacks {state['num_unindexed_rows']} rows")
             if self.operation == "merge" and state["num_indices"] > 1:
                 found.append(f"index {index.name}: still {state['num_indices']} segments")
-            if self.operation == "rebuild" and segments(table, index) & segments(self.before, index):
+            if self.operation == "rebuild" and segments(table, index) & segments(
+                self.before, index
+            ):
                 found.append(f"index {index.name}: not built afresh")
         return found
 

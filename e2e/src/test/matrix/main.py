@@ -25,7 +25,7 @@ ENGINES = ["bundled", "python"]
 def arguments():
     parser = argparse.ArgumentParser(prog="dev/matrix [PYLANCE_VERSION]")
     add = parser.add_argument
-    add("--quick", action="store_true", help="only the slice that mvn verify runs")
+    add("--quick", action="store_true", help="only the slice that CI runs")
     add("--cases", nargs="+", choices=[c.name for c in cases.ALL], metavar="NAME")
     add("--writers", nargs="+", type=int, metavar="MAJOR", help="such as 0 or 13")
     add("--engines", nargs="+", choices=[*ENGINES, "lance"], default=ENGINES, help="lance: alone")
@@ -59,7 +59,7 @@ def chosen(asked):
                 case.since <= major
                 and (not asked.cases or case.name in asked.cases)
                 and (not asked.writers or major in asked.writers)
-                and (not asked.quick or case.is_quick(major))
+                and (not asked.quick or major in case.quick)
             ):
                 yield case, python, version
 
@@ -129,7 +129,7 @@ def main():
     if any(cell["verdict"] == "wrong" for cell in cells):
         sys.exit(1)
     if asked.regenerate:
-        report.regenerate(ROOT / report.PAGE, cells)
+        report.regenerate(ROOT / report.PAGE, cells, version_of(sys.executable))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import json
 import random
 import sys
-import time
 import warnings
 
 import cases
@@ -44,10 +43,9 @@ class Trial:
             if callable(step):
                 step(table)
             elif step != "verify" or self.engine == "python":
-                t = time.monotonic()
                 judge = Judge(self.case, step, table)
                 verdict, details = self.cell(judge, table)
-                yield {"operation": step, "verdict": verdict, "details": details, "uri": table.uri, "t": time.monotonic() - t}
+                yield {"operation": step, "verdict": verdict, "details": details, "uri": table.uri}
                 if verdict == "wrong":  # The next cell starts from a sound table.
                     table = judge.before
 

@@ -107,6 +107,10 @@ def index_by(commit):
     adapter.indexes.optimize = commit
 
 
+def name_the_head(self, version, **_):
+    return {"path": version["path"], "size": Path("/", version["path"]).stat().st_size}
+
+
 def fail_with_credentials(self, **_):
     raise OSError(f"403 for {self._options}")
 
@@ -121,6 +125,7 @@ def fail_with_credentials(self, **_):
     "deleteWhileIndexing": lambda: index_by(lambda table, **_: table.delete("id = 15")),
     "dropIndex": lambda: index_by(lambda table, names, **_: table.drop_index(names[0])),
     "claimNewRows": lambda: index_by(claim_new_rows),
+    "nameTheHead": lambda: setattr(adapter.Adapter, "stage", name_the_head),
     "spoilIndex": spoil_new_index_files,
     "quoteCredentials": lambda: setattr(adapter.Adapter, "rewrite", fail_with_credentials),
 }[FAULT]()

@@ -94,6 +94,7 @@ const INDEXES = {
   BTREE: ['id', () => lancedb.Index.btree()],
   BITMAP: ['label', () => lancedb.Index.bitmap()],
   FULL_TEXT: ['label', () => lancedb.Index.fts()],
+  GERMAN: ['label', () => lancedb.Index.fts({ language: 'German' })],
   FULL_TEXT_ICU: ['label', () => lancedb.Index.fts({ baseTokenizer: 'icu' })],
   FULL_TEXT_BLOCKS: ['label', () => lancedb.Index.fts({ blockSize: 256 })],
   PHRASES: ['text', () => lancedb.Index.fts({ withPosition: true, removeStopWords: false })],

@@ -7,12 +7,13 @@ import lance
 from lance.optimize import Compaction, CompactionTask, RewriteResult
 
 from .gate import Json
+from .rows import fragments_of
 
 
 def execute(
     table: lance.LanceDataset, sources: list[int], target_rows: int, batch_rows: int, defer: bool
 ) -> Json:
-    fragments = [table.get_fragment(source).metadata for source in sources]
+    fragments = [fragment.metadata for fragment in fragments_of(table, sources)]
     # A task has no constructor, and only a plan shows which options this release has.
     wanted: Any = {"target_rows_per_fragment": target_rows, "defer_index_remap": defer}
     options = json.loads(Compaction.plan(table, wanted).json())["options"]

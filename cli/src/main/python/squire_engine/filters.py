@@ -3,7 +3,7 @@
 import math
 import re
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -61,7 +61,7 @@ def literals(sample: pa.ChunkedArray, limit: int) -> list[str]:
     return spread(sorted(by_text, key=lambda text: order(by_text[text])), limit)
 
 
-def order(value: pa.Scalar) -> float:
+def order(value: pa.Scalar) -> Any:
     return value.value if pa.types.is_temporal(value.type) else value.as_py()
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 import lance
@@ -14,10 +15,16 @@ from lance.query import FullTextOperator, MatchQuery
 from . import filters
 from .gate import Json
 from .indexes import Index
-from .rows import Range
+from .rows import Range, fragments_of
 
 NEIGHBOURS = 10
 MOST_ENTRIES = 1 << 20
+
+# Lance 13 takes these for stop words and later releases do not, so a sound index may lack them.
+FORMER_STOP_WORDS = re.compile(
+    r"(?i)no[rt]?|[dmosty]|ll|ma|ve|"
+    r"(ai|are|could|did|does|do|had|has|have|is|might|must|need|sha|should|was|were|wo|would)n"
+)
 
 
 def run(
@@ -35,7 +42,7 @@ def run(
         each.read(table, columns={"value": column}, with_row_id=True) for each in ranges
     ).rename_columns(["value", "row"])
     fragments = sorted({fragment for each in ranges for fragment in each.fragments})
-    probe = Probe(table, index, sample, [table.get_fragment(f) for f in fragments], thorough)
+    probe = Probe(table, index, sample, fragments_of(table, fragments), thorough)
     if kind.startswith("IVF"):
         yield from probe.nearest()
     elif kind == "Inverted":
@@ -140,7 +147,8 @@ def texts(values: list[Any], limit: int) -> list[list[str]]:
     chosen = []
     for value in values:
         text = " ".join(filter(None, value)) if isinstance(value, list) else value or ""
-        words = sorted(dict.fromkeys(re.findall(r"\w+", text)), key=seen.__contains__)[:64]
+        found = filterfalse(FORMER_STOP_WORDS.fullmatch, re.findall(r"[^\W_]+", text))
+        words = sorted(dict.fromkeys(found), key=seen.__contains__)[:64]
         if not seen.issuperset(words):
             seen.update(words)
             chosen.append(words)

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import lance
 import pyarrow as pa
+
+T = TypeVar("T")
 
 BLOB_FIELDS = {"kind", "position", "size", "blob_id", "blob_uri"}
 BLOB_BYTES_TO_READ = 64 << 10
@@ -22,10 +24,20 @@ class Range:
     count: int
 
     def read(self, table: lance.LanceDataset, **options: Any) -> pa.Table:
-        fragments = [table.get_fragment(each) for each in self.fragments]
+        fragments = fragments_of(table, self.fragments)
         return table.scanner(
             fragments=fragments, offset=self.offset, limit=self.count, **options
         ).to_table()
+
+
+def fragments_of(table: lance.LanceDataset, ids: list[int]) -> list[lance.LanceFragment]:
+    return [present(table.get_fragment(each), f"fragment {each}") for each in ids]
+
+
+def present(found: T | None, what: str) -> T:
+    if found is None:
+        raise LookupError(f"{what} is not in this version")
+    return found
 
 
 def digests(table: lance.LanceDataset, rows: Range) -> list[str]:
@@ -43,7 +55,7 @@ def values(table: lance.LanceDataset, found: pa.Table, row: int) -> Iterator[obj
         yield plain(value)
         if is_stored_blob(value):
             address = found["_rowaddr"][row].as_py()
-            with table.take_blobs(f"`{name}`", addresses=[address])[0] as blob:
+            with present(table.take_blobs(f"`{name}`", addresses=[address])[0], "a blob") as blob:
                 yield blob.read(BLOB_BYTES_TO_READ)
 
 

@@ -3,6 +3,7 @@ package dev.squire.engine;
 import com.google.gson.FieldNamingPolicy;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
@@ -183,6 +184,9 @@ public final class ChildEngine implements Engine, Sampler {
       object.entrySet().stream()
           .filter(entry -> entry.getValue().isJsonPrimitive())
           .forEach(entry -> settings.putIfAbsent(entry.getKey(), entry.getValue().getAsString()));
+      if (object.get("custom_stop_words") instanceof JsonArray words) {
+        settings.put("custom_stop_words", words.toString());
+      }
       object.asMap().values().forEach(inner -> collect(inner, settings));
     }
   }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import dev.squire.RefusedException;
 import dev.squire.engine.Change;
 import dev.squire.lance.Manifest;
 import dev.squire.publish.Committer;
@@ -16,9 +17,12 @@ import dev.squire.upkeep.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out an {@link IndexPlan}, in one commit for the indexes that merge and one for the rest.
@@ -31,6 +35,8 @@ public final class Indexer {
 
   private final Committer committer;
   private final int maxSegments;
+  private final Set<String> leftOut = new TreeSet<>();
+  private @Nullable RefusedException refusal;
 
   public Indexer(Committer committer, int maxSegments) {
     this.committer = committer;
@@ -63,7 +69,7 @@ public final class Indexer {
         (merge, names) ->
             updates.addAll(committer.retrying(session -> update(session, names, merge))));
     updates.sort(comparing(Update::index));
-    return updates;
+    return unlessAnyLeftOut(updates);
   }
 
   private List<Update> update(Session session, List<String> wanted, boolean merge) {
@@ -71,6 +77,7 @@ public final class Indexer {
         IndexPlan.of(session.version(), maxSegments).steps().stream()
             .map(step -> step.index().name())
             .filter(wanted::contains)
+            .filter(name -> fits(session, name))
             .toList();
     if (names.isEmpty()) {
       return List.of(); // To the engine, no names would mean all indexes.
@@ -100,15 +107,35 @@ public final class Indexer {
     for (Coverage index : select(committer.look().head(), names)) {
       updates.addAll(committer.retrying(session -> rebuild(session, index.name())));
     }
-    return updates;
+    return unlessAnyLeftOut(updates);
   }
 
   private List<Update> rebuild(Session session, String name) {
     if (Coverage.of(session.version()).stream().noneMatch(index -> index.name().equals(name))) {
       return List.of(); // A writer has dropped it.
     }
+    if (!fits(session, name)) {
+      return List.of();
+    }
     committer.progress().report("rebuilding " + name, 0, 0);
     return commit(session, List.of(name), new Change.Rebuild(name));
+  }
+
+  private boolean fits(Session session, String name) {
+    if (session.fullTextFit().canAddTo(name)) {
+      return true;
+    }
+    leftOut.add(name);
+    refusal = session.fullTextFit().refusal(List.copyOf(leftOut));
+    return false;
+  }
+
+  /** The refusal comes last, so that one index does not hold up the others. */
+  private List<Update> unlessAnyLeftOut(List<Update> updates) {
+    if (refusal != null) {
+      throw refusal;
+    }
+    return updates;
   }
 
   private static List<Coverage> select(Manifest version, List<String> names) {

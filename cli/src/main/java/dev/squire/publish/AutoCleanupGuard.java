@@ -50,7 +50,8 @@ final class AutoCleanupGuard {
       if (!file.root().isEmpty()) {
         throw endangered("the files of branch '" + file.id().branch() + "'");
       }
-      if (file.kind() != ManifestFile.Kind.ATTACHED) {
+      // A staging manifest is Squire's own, or has had the table refused already.
+      if (file.kind() != ManifestFile.Kind.ATTACHED && file.kind() != ManifestFile.Kind.STAGING) {
         throw endangered("the files of " + file.key());
       }
     }

@@ -1,6 +1,7 @@
 package dev.squire.publish;
 
 import dev.squire.Progress;
+import dev.squire.engine.FullTextFit;
 import dev.squire.engine.Sampler;
 import dev.squire.engine.Snapshot;
 import dev.squire.lance.Manifest;
@@ -17,7 +18,8 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 
 /** Compares the answers of a candidate's indexes with a plain scan of the rows that they gained. */
-public record IndexCheck(Sampler sampler, RandomGenerator random, Progress progress) {
+public record IndexCheck(
+    Sampler sampler, FullTextFit fit, RandomGenerator random, Progress progress) {
   private static final int FRAGMENTS = 2;
   private static final long ROWS = 128;
   private static final int THOROUGH_FRAGMENTS = 32;
@@ -29,7 +31,7 @@ public record IndexCheck(Sampler sampler, RandomGenerator random, Progress progr
     return session
         .engine()
         .sampler()
-        .map(sampler -> new IndexCheck(sampler, random, session.progress()));
+        .map(sampler -> new IndexCheck(sampler, session.fullTextFit(), random, session.progress()));
   }
 
   /**
@@ -78,6 +80,8 @@ public record IndexCheck(Sampler sampler, RandomGenerator random, Progress progr
 
   private List<Answer> probe(
       Snapshot version, Coverage index, List<RowRange> sample, boolean thorough) {
-    return sample.isEmpty() ? List.of() : sampler.probe(version, index.name(), sample, thorough);
+    return sample.isEmpty() || !fit.canCheck(index.name())
+        ? List.of()
+        : sampler.probe(version, index.name(), sample, thorough);
   }
 }

@@ -27,9 +27,9 @@ final class Publisher {
    * Lance doubles its wait after each loss, and the longer it waits, the more it has to catch up on
    * and the surer it is to lose again. So after this many it starts afresh.
    */
-  private static final int LOSSES_IN_A_ROW = 6;
+  private static final int LOSSES_IN_A_ROW = 5;
 
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 4;
 
   private static final Duration WAIT_FOR_WRITER = Duration.ofSeconds(1);
   private static final Duration POLL = Duration.ofMillis(20);

@@ -7,6 +7,7 @@ import dev.squire.commit.Candidate;
 import dev.squire.commit.Staging;
 import dev.squire.commit.WorkPins;
 import dev.squire.engine.Engine;
+import dev.squire.engine.FullTextFit;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Work under a pin on one version and on all that follow it. */
 public final class Session implements AutoCloseable {
@@ -29,7 +31,8 @@ public final class Session implements AutoCloseable {
   private final Manifest version;
   private Manifest latest;
   private long published;
-  private int writersRelease = -1;
+  private int writersRelease;
+  private @Nullable FullTextFit fullTextFit;
 
   Session(Committer committer, KeptHold kept, Manifest version) {
     this.committer = committer;
@@ -37,6 +40,8 @@ public final class Session implements AutoCloseable {
     this.kept = kept;
     this.version = version;
     this.latest = version;
+    // Before any commit of ours, which would hide theirs.
+    this.writersRelease = Writers.release(table);
   }
 
   public Table table() {
@@ -68,6 +73,13 @@ public final class Session implements AutoCloseable {
       latest = committer.checked(table.read(head));
     }
     return latest;
+  }
+
+  public FullTextFit fullTextFit() {
+    if (fullTextFit == null) {
+      fullTextFit = FullTextFit.of(engine(), version, writersRelease);
+    }
+    return fullTextFit;
   }
 
   /** The pins of this work, for a stage that hands it on to another process. */
@@ -176,7 +188,7 @@ public final class Session implements AutoCloseable {
    */
   void requireSharedByWriters(String novelty) {
     if (writersRelease < engine().version().release()) {
-      writersRelease = Writers.release(table).orElse(0);
+      writersRelease = Writers.release(table); // They may have been upgraded meanwhile.
     }
     if (writersRelease < engine().version().release()) {
       throw new RefusedException(

@@ -26,14 +26,18 @@ public final class Candidate {
     this.transaction = transaction;
   }
 
+  static ManifestFile named(String key, long size) {
+    return ManifestNames.parse(new StoredObject(key, size, null, ""))
+        .filter(named -> named.kind() == ManifestFile.Kind.STAGING && named.root().isEmpty())
+        .orElseThrow(() -> missing(key));
+  }
+
   /**
    * @param table with a {@link LastManifestCache}, so that what is checked is what is published
    */
-  static Candidate read(Table table, String key, long size) {
-    ManifestFile file =
-        ManifestNames.parse(new StoredObject(key, size, null, ""))
-            .filter(named -> named.kind() == ManifestFile.Kind.STAGING && named.root().isEmpty())
-            .orElseThrow(() -> missing(key));
+  static Candidate read(Table table, ManifestFile file) {
+    String key = file.key();
+    long size = file.object().size();
     byte[] bytes =
         table.store().read(key, 0, Math.toIntExact(size + 1)).orElseThrow(() -> missing(key));
     Manifest manifest = table.read(file);

@@ -44,8 +44,9 @@ public final class Staging {
 
   /** Reads what the engine has staged. */
   public Candidate read(String key, long size) {
+    ManifestFile file = Candidate.named(key, size); // First: no other key is ours to remove.
     written.add(key);
-    return Candidate.read(table, key, size);
+    return Candidate.read(table, file);
   }
 
   /**

@@ -245,7 +245,8 @@ public final class Pins {
                     ledger.read(
                         pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow()))
             .equals(Optional.of(manifest.object().etag()))
-        && unlessDamaged(ledger::tableId).orElse(pin.tableId()).equals(pin.tableId());
+        && unlessDamaged(() -> Optional.of(ledger.tableId().equals(Optional.of(pin.tableId()))))
+            .orElse(true);
   }
 
   private static <T> Optional<T> unlessDamaged(Supplier<Optional<T>> read) {

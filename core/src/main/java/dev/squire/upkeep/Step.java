@@ -20,9 +20,11 @@ public record Step(Manifest before, Manifest after) {
    * What a commit does, whichever version it is made on.
    *
    * @param newFiles the paths of its data and index files
+   * @param newDeletionFiles which Lance writes again when a writer has deleted rows beside ours
    * @param rowsAdded by the id of each fragment whose number of live rows changes
    */
-  public record Effect(Set<String> newFiles, Map<Long, Long> rowsAdded) {}
+  public record Effect(
+      Set<String> newFiles, Set<String> newDeletionFiles, Map<Long, Long> rowsAdded) {}
 
   public Effect effect() {
     Map<Long, Long> rows = new HashMap<>();
@@ -30,11 +32,14 @@ public record Step(Manifest before, Manifest after) {
     before.fragments().forEach(old -> rows.merge(old.id(), -old.liveRows(), Long::sum));
     rows.values().removeIf(added -> added == 0);
     return new Effect(
-        newFiles().stream()
-            .filter(file -> file.kind() == FileKind.DATA || file.kind() == FileKind.INDEX)
-            .map(FileReference::path)
-            .collect(toSet()),
-        rows);
+        newPaths(Set.of(FileKind.DATA, FileKind.INDEX)), newPaths(Set.of(FileKind.DELETION)), rows);
+  }
+
+  private Set<String> newPaths(Set<FileKind> kinds) {
+    return newFiles().stream()
+        .filter(file -> kinds.contains(file.kind()))
+        .map(FileReference::path)
+        .collect(toSet());
   }
 
   public List<FileReference> newFiles() {

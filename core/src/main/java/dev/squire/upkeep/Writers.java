@@ -4,14 +4,19 @@ import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
+import dev.squire.ledger.Ledger;
+import dev.squire.store.Documents;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 
 /** Tells which Lance a table's users have. The head does not: it may be a commit of Squire's. */
 public final class Writers {
+  private static final String KEY = Ledger.DIRECTORY + "writer.json";
   private static final int VERSIONS_TO_READ = 100;
+
+  /** What Squire 0.1 left in every manifest that it wrote. */
+  private static final int BUNDLED_RELEASE = 7;
 
   /** The operations that Squire never commits. */
   private static final Set<String> WRITES =
@@ -19,18 +24,38 @@ public final class Writers {
 
   private Writers() {}
 
-  /** The major version that last wrote rows. Empty if the recent history shows none. */
-  public static OptionalInt release(Table table) {
+  /**
+   * The major version that last wrote rows. It is recorded, since a cleanup may leave only commits
+   * of Squire's.
+   */
+  public static int release(Table table) {
+    Ledger ledger = new Ledger(table);
+    Optional<Integer> recorded =
+        ledger.read(KEY, json -> Math.toIntExact(Documents.unsigned(json, "release")));
+    int release = inHistory(table, recorded);
+    if (!recorded.equals(Optional.of(release))) {
+      ledger.write(KEY, ledger.establish(), json -> json.addProperty("release", release));
+    }
+    return release;
+  }
+
+  private static int inHistory(Table table, Optional<Integer> recorded) {
     List<ManifestFile> versions = table.versions(VersionId.MAIN);
+    int oldest = PylanceLimits.OLDEST;
     for (int i = versions.size() - 1; i >= Math.max(0, versions.size() - VERSIONS_TO_READ); i--) {
-      Optional<Manifest> version = table.readIfPresent(versions.get(i));
-      if (version
-          .flatMap(table::transaction)
+      Manifest version = table.readIfPresent(versions.get(i)).orElse(null);
+      if (version == null) {
+        continue;
+      }
+      if (table
+          .transaction(version)
           .filter(made -> WRITES.contains(made.operation()))
           .isPresent()) {
-        return OptionalInt.of(version.orElseThrow().writerRelease());
+        return version.writerRelease();
       }
+      oldest = version.writerRelease() == BUNDLED_RELEASE ? oldest : version.writerRelease();
     }
-    return OptionalInt.empty();
+    // With no record, no engine but that of 0.1 has committed, so the other commits are users' own.
+    return recorded.orElse(oldest);
   }
 }

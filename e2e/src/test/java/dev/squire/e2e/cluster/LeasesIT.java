@@ -12,6 +12,7 @@ import dev.squire.api.LanceTableStatus;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.Reason;
+import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
@@ -35,6 +36,24 @@ import java.util.Map;
 @OnSharedCluster
 class LeasesIT {
   private final Cluster cluster = ControlPlane.shared().cluster();
+
+  @ConcurrentTest
+  void aDamagedPinStaysWhileItsLeaseCannotHaveANewOne() {
+    LanceData table = Tables.withVersions(2);
+    Tenant owner = Tables.tenantOf(ControlPlane.shared().cluster(), table);
+    String key = owner.lease("reader", "version: 1").getStatus().pin().orElseThrow();
+    owner.resource(LanceTable.class, "t").delete();
+    owner.await(LanceTable.class, "t", Reason.DELETING);
+
+    try (ObjectStore store = table.place().open()) {
+      store.put(key, new byte[0]);
+    }
+
+    assertThat(owner.message(ReaderLease.class, "reader", Reason.TABLE_NOT_READY))
+        .contains("version 1 stays");
+    Core.cleanup(table.place());
+    assertThat(table.atVersion(1).read()).hasSize(10);
+  }
 
   @ConcurrentTest
   void aLeasedVersionSurvivesCleanupUntilItsLeaseIsDeleted() {

@@ -56,12 +56,12 @@ class AwsSettingsIT {
               "AWS_ENDPOINT_URL", "",
               "AWS_ENDPOINT_URL_S3", sts.endpoint().toString(),
               "AWS_ENDPOINT_URL_STS", sts.endpoint().toString(),
-              "AWS_ROLE_ARN", "arn:minio:iam:::role/squire",
+              "AWS_ROLE_ARN", provider.role(),
               "AWS_WEB_IDENTITY_TOKEN_FILE", token.toString());
 
       Files.writeString(token, provider.token("someone-else"));
       assertThat(Squire.launch(variables, "versions", TABLE).exited(1).err())
-          .contains("got no credentials from STS", "Status Code: 400", "trust policy")
+          .contains("got no credentials from STS", "aud", "trust policy")
           .doesNotContain(Files.readString(token));
 
       Files.writeString(token, provider.token(IdentityProvider.AUDIENCE));

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
 import java.security.Signature;
 import java.security.interfaces.RSAPublicKey;
 import java.time.Instant;
@@ -52,8 +53,16 @@ public final class IdentityProvider implements AutoCloseable {
     return Map.of(
         "MINIO_IDENTITY_OPENID_CONFIG_URL",
         issuer + DISCOVERY,
+        "MINIO_IDENTITY_OPENID_ROLE_POLICY",
+        "readwrite",
         "MINIO_IDENTITY_OPENID_CLIENT_ID",
         AUDIENCE);
+  }
+
+  /** MinIO names the role for the audience. */
+  public String role() throws GeneralSecurityException {
+    return "arn:minio:iam:::role/"
+        + encode(MessageDigest.getInstance("SHA-1").digest(AUDIENCE.getBytes(UTF_8)));
   }
 
   public String token(String audience) throws GeneralSecurityException {
@@ -61,19 +70,7 @@ public final class IdentityProvider implements AutoCloseable {
     String content =
         encode(json(Map.of("alg", "RS256", "kid", "only")))
             + "."
-            + encode(
-                json(
-                    Map.of(
-                        "iss",
-                        issuer,
-                        "sub",
-                        "worker",
-                        "aud",
-                        audience,
-                        "exp",
-                        expiry,
-                        "policy",
-                        "readwrite")));
+            + encode(json(Map.of("iss", issuer, "sub", "worker", "aud", audience, "exp", expiry)));
     Signature signature = Signature.getInstance("SHA256withRSA");
     signature.initSign(keys.getPrivate());
     signature.update(content.getBytes(UTF_8));

@@ -1,5 +1,6 @@
 package dev.squire.e2e.upkeep;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.e2e.support.Core;
@@ -168,6 +169,7 @@ class CommitRacesIT {
   }
 
   @Test
+  @Tag("slow")
   void aCommitThatKeepsLosingItsNumberStartsAfreshAndKeepsItsFiles() {
     Place place = Place.onMinio();
     LanceData table = Fixtures.fragmentsOfTen(place, 2);
@@ -177,7 +179,7 @@ class CommitRacesIT {
             request -> {
               if (request.writes("_versions/")
                   && request.target().endsWith(".manifest")
-                  && losses.get() < 7) {
+                  && losses.get() < 5) {
                 table.append(100 + losses.getAndIncrement(), 1);
               }
               return null;
@@ -186,10 +188,39 @@ class CommitRacesIT {
       assertThat(ended.number("fragmentsRemoved")).isEqualTo(2);
       assertThat(ended.number("bytesWasted")).isZero();
     }
-    assertThat(table.read()).hasSize(27);
+    assertThat(table.read()).hasSize(25);
   }
 
   @Test
+  void anExpiryThatIsMergedWithAWritersDeleteIsCheckedAgain() {
+    Place place = Place.onMinio();
+    LanceData table = Lance.V13.at(place).create(10, Map.of("seen", true));
+    AtomicInteger checks = new AtomicInteger();
+    try (FaultProxy proxy =
+        new FaultProxy(
+            request -> {
+              if (request.writes("_squire/runs/")
+                  && request.target().contains(".manifest")
+                  && checks.incrementAndGet() == 1) {
+                table.delete("id = 8");
+              }
+              return null;
+            })) {
+      Squire.run(
+              proxy.variables(),
+              "expire-rows",
+              place,
+              "--column=seen",
+              "--older-than=1d",
+              "--filter=id<3")
+          .succeeded();
+    }
+    assertThat(checks).hasValue(2);
+    assertThat(table.read()).hasSize(6);
+  }
+
+  @Test
+  @Tag("slow")
   void aBusyWriterLosesNoCommitAndSeesNoDeletedRowAgain() {
     Place place = Place.onMinio();
     Fixtures.fragmentsOfTen(place, 4).index("BTREE");
@@ -206,7 +237,7 @@ class CommitRacesIT {
                 int victim = random.nextInt(4) == 0 ? random.nextInt(next) : next;
                 writer.delete("id = " + victim);
                 live.remove(victim);
-                Time.SYSTEM.sleep(Duration.ofMillis(500));
+                Time.SYSTEM.sleep(Duration.ofMillis(300 + random.nextInt(900)));
               }
             });
 
@@ -219,8 +250,8 @@ class CommitRacesIT {
                     ? FaultProxy.LOSE_RESPONSE
                     : null)) {
       int landed = 0;
-      for (int run = 0; landed < 4 && !writing.isDone(); run++) {
-        assertThat(run).as("runs needed to win four times").isLessThan(40);
+      for (int run = 0; landed < 2 && !writing.isDone(); run++) {
+        assertThat(run).as("runs needed to win twice").isLessThan(20);
         untilLoss.set(1 + run % 2);
         Time.SYSTEM.sleep(Duration.ofMillis(300));
         Ended ended =

@@ -162,6 +162,15 @@ class CompactIT {
     assertThat(Squire.run("compact", place).exited(3).err()).contains("auto-cleanup", victim);
   }
 
+  @Test
+  void compactsUnderAnAutoCleanupAtEveryCommitThatCanDoNoHarm() {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    Lance.V7.at(place).config(Map.of("lance.auto_cleanup.interval", "1"));
+
+    assertThat(Squire.run("compact", place, "-o=json").succeeded().number("fragmentsRemoved"))
+        .isEqualTo(2);
+  }
+
   /** Version 4 reserves ids. Without a second reservation, version 5 is the result. */
   @ParameterizedTest
   @CsvSource({"python,4", "python,5", "bundled,4", "bundled,5"})

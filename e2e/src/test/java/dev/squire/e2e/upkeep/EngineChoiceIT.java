@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import dev.squire.e2e.support.Tools;
@@ -90,6 +91,26 @@ class EngineChoiceIT {
     Disk.editManifest(place, 2, manifest -> manifest.setWriterFeatureFlags(1 << 15));
 
     assertRefused(place, () -> Squire.run("compact", place, "--engine=bundled"), "flag 15");
+  }
+
+  @Test
+  void anIndexWhoseStopWordsDifferIsLeftOutEvenOnceTheWritersCommitsAreGone() {
+    LanceData table =
+        Fixtures.fragmentsOfTen(place, 2).index("GERMAN").index("BTREE").append(20, 10);
+
+    assertThat(Squire.run("index", place).exited(3).err()).contains("german", "pylance==13.*");
+    assertThat(table.ask("unindexed", Map.of()).toString())
+        .contains("\"btree\":0", "\"german\":10");
+    Squire.cleanupNow(place).succeeded();
+
+    assertRefused(place, () -> Squire.run("index", place), "pylance==13.*");
+    assertThat(
+            Squire.run("verify", place, "--indexes", "-o=json")
+                .succeeded()
+                .json()
+                .get("uncheckedIndexes")
+                .toString())
+        .isEqualTo("[\"german\"]");
   }
 
   @Test

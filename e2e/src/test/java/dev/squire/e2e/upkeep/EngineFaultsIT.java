@@ -43,6 +43,7 @@ class EngineFaultsIT {
     "index,deleteWhileIndexing,CandidateRejected,the row count",
     "index,dropIndex,CandidateRejected,changes the indexes",
     "index,claimNewRows,CandidateRejected,leaves index 'btree' wrong",
+    "index,nameTheHead,EngineFailed,not where the engine says",
     "index,spoilIndex,EngineFailed,not published",
     "compact,spoilIndex,EngineFailed,not published"
   })

@@ -36,6 +36,8 @@ final class Auditor {
   enum Finding {
     INTACT,
     PIN_MISSING,
+    /** Damaged, or under an earlier id of the table. It keeps the version until a new one does. */
+    PIN_STALE,
     TABLE_REPLACED,
     VERSION_LOST
   }
@@ -110,10 +112,14 @@ final class Auditor {
     return switch (connection.pins().check(pin)) {
       case HELD -> Finding.INTACT;
       case VERSION_GONE -> Finding.VERSION_LOST;
-      case UNPINNED ->
-          isSameVersion(connection.table(), grant, pin)
-              ? Finding.PIN_MISSING
-              : Finding.VERSION_LOST;
+      case UNPINNED -> {
+        if (!isSameVersion(connection.table(), grant, pin)) {
+          yield Finding.VERSION_LOST;
+        }
+        yield connection.table().store().stat(pin.key()).isPresent()
+            ? Finding.PIN_STALE
+            : Finding.PIN_MISSING;
+      }
     };
   }
 

@@ -1,0 +1,55 @@
+package dev.squire.engine;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.squire.RefusedException;
+import dev.squire.lance.Manifest;
+import dev.squire.upkeep.Coverage;
+import dev.squire.upkeep.EngineLimits;
+import dev.squire.upkeep.EngineVersion;
+import dev.squire.upkeep.IndexTraits;
+import dev.squire.upkeep.PylanceLimits;
+import dev.squire.upkeep.Tokenizers;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Whether an engine makes the same words of a text as the table's writers, for each index.
+ *
+ * @param writer the writers' major version
+ */
+public record FullTextFit(EngineVersion engine, int writer, Map<String, Tokenizers.Fit> byIndex) {
+  public static FullTextFit of(Engine engine, Manifest version, int writer) {
+    Tokenizers tokenizers = new Tokenizers(writer, engine.version().release());
+    boolean inDoubt =
+        tokenizers.mayDiffer() && Coverage.of(version).stream().anyMatch(Coverage::isFullText);
+    List<IndexTraits> indexes = inDoubt ? engine.describe(Snapshot.of(version)) : List.of();
+    return new FullTextFit(
+        engine.version(),
+        writer,
+        indexes.stream()
+            .collect(toMap(IndexTraits::name, index -> tokenizers.fit(index, version))));
+  }
+
+  public boolean canAddTo(String index) {
+    return byIndex.get(index) != Tokenizers.Fit.OTHER_WORDS;
+  }
+
+  public boolean canCheck(String index) {
+    return byIndex.getOrDefault(index, Tokenizers.Fit.SAME) == Tokenizers.Fit.SAME;
+  }
+
+  public RefusedException refusal(List<String> names) {
+    return new RefusedException(
+        EngineLimits.UNPROVEN,
+        "Squire's engine, %s, has other stems or stop words than Lance %d, which writes this table, so searches would miss rows. These full-text indexes were left as they are, and no others: %s. %s"
+            .formatted(
+                engine,
+                writer,
+                String.join(", ", names),
+                writer < PylanceLimits.OLDEST
+                    ? "Upgrade the writers, and run 'squire index --rebuild'."
+                    : "Give Squire the writers' pylance, as with \"pip install 'pylance==%d.*'\"."
+                        .formatted(writer)));
+  }
+}
