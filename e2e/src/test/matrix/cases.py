@@ -288,6 +288,13 @@ def layouts():
             since=13,
         ),
         Case(
+            "uncovered",
+            "Indexes that partial upserts have left with no rows",
+            COMMON,
+            steps=(changes.replace_everywhere, "rebuild", changes.replace_everywhere, "index"),
+            since=13,
+        ),
+        Case(
             "in-place-rare", "Partial upserts under rarer indexes", RARE, kinds=in_place, since=13
         ),
         Case(

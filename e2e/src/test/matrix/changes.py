@@ -45,6 +45,11 @@ def partial_upsert(table, rows=None):
     merge(table).execute(rows)
 
 
+def replace_everywhere(table):
+    changed = [c for c in table.columns if c is not columns.SEEN]
+    partial_upsert(table, table.new_values(table.ids()[::40], changed))
+
+
 def add_column(table):
     added = columns.number(f"added{table.open().version}")
     table.open().add_columns({added.name: "nullif(id % 11, 3)"})

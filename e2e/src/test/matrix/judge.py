@@ -43,8 +43,8 @@ def mistakes(index, table):
 class Judge:
     """Holds a copy of the table from before the operation."""
 
-    def __init__(self, case, operation, table):
-        self.case, self.operation = case, operation
+    def __init__(self, case, operation, table, engines_python):
+        self.case, self.operation, self.engines_python = case, operation, engines_python
         self.before = table.copy()
 
     @functools.cached_property
@@ -59,8 +59,16 @@ class Judge:
     @functools.cached_property
     def twin(self):
         """The table after the writer's own Lance did the same, or as before if that failed."""
+        return self.done_by(sys.executable)
+
+    @functools.cached_property
+    def engines_twin(self):
+        """A newer Lance builds sparser graphs, in which an old one finds less."""
+        return self.done_by(self.engines_python)
+
+    def done_by(self, python):
         twin = self.before.copy()
-        ended = operations.by_lance(sys.executable, self.case, self.operation, twin.uri)
+        ended = operations.by_lance(python, self.case, self.operation, twin.uri)
         return twin if ended.code == 0 else self.before
 
     def faults(self, table):
@@ -101,6 +109,7 @@ class Judge:
                 f"{name} is {score:.2f}, and {due[name]:.2f} on the twin"
                 for name, score in scores.items()
                 if score < due[name] - SLACK
+                and score < index.scores(self.engines_twin.open(), self.engines_twin)[name] - SLACK
             ]
         if self.operation in ("index", "merge", "rebuild"):
             now, then = (settings(statistics(t, index)) for t in (table, self.before))

@@ -43,7 +43,7 @@ class Trial:
             if callable(step):
                 step(table)
             elif step != "verify" or self.engine == "python":
-                judge = Judge(self.case, step, table)
+                judge = Judge(self.case, step, table, self.python)
                 verdict, details = self.cell(judge, table)
                 yield {"operation": step, "verdict": verdict, "details": details, "uri": table.uri}
                 if verdict == "wrong":  # The next cell starts from a sound table.
@@ -56,7 +56,12 @@ class Trial:
         ended = self.squire.run(self.engine, judge.operation, table.uri)
         if "wrongIndexes" in ended.report:
             return verification(table, ended.report)
-        if ended.reason in ("EngineUnproven", "CandidateRejected", "EngineFailed"):
+        if ended.reason in (
+            "EngineUnproven",
+            "CandidateRejected",
+            "EngineFailed",
+            "IndexWouldBeLost",
+        ):
             return self.refusal(judge, table, ended)
         if ended.code != 0:
             return "wrong", [f"exit {ended.code}: {ended.message}"]
@@ -69,7 +74,9 @@ class Trial:
         """Only the bundled engine may refuse what Lance alone does right."""
         said = f"{ended.reason}: {ended.message}"
         changed = table.open().version != judge.before.open().version
-        if changed and (faults := Judge(self.case, "verify", judge.before).faults(table)):
+        if changed and (
+            faults := Judge(self.case, "verify", judge.before, self.python).faults(table)
+        ):
             return "wrong", [said, *faults]
         if self.engine == "bundled":
             return "refused" if ended.reason != "EngineFailed" else "wrong", [said]

@@ -22,7 +22,7 @@ def execute(
     task = CompactionTask.from_json(
         json.dumps(
             {
-                "task": {"fragments": [fragment.to_json() for fragment in fragments]},
+                "task": {"fragments": [as_in_task(fragment) for fragment in fragments]},
                 "read_version": table.version,
                 "options": options,
             }
@@ -32,6 +32,23 @@ def execute(
         raise ValueError("this pylance loses a part of a fragment on its way into a task")
     result = task.execute(table)
     return {"fragments": new_fragments(result), "result": result.json()}
+
+
+def as_in_task(fragment: lance.FragmentMetadata) -> Json:
+    """A task takes an overlay's rows as the bytes of bitmaps, which only pickling gives."""
+
+    def packed(bitmap: Any) -> list[int]:
+        return list(bitmap.__reduce__()[1][0])
+
+    written = fragment.to_json()
+    for overlay, spelled in zip(fragment.overlays, written["overlays"], strict=True):
+        rows = overlay.offsets
+        spelled["coverage"] = (
+            {"PerField": list(map(packed, rows))}
+            if isinstance(rows, list)
+            else {"Shared": packed(rows)}
+        )
+    return written
 
 
 def commit(table: lance.LanceDataset, results: list[Json], read_version: int, defer: bool) -> None:

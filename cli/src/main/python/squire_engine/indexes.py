@@ -37,7 +37,10 @@ class Index:
 
     @cached_property
     def statistics(self) -> Json:
-        return dict(self.table.stats.index_stats(self.name))
+        found = dict(self.table.stats.index_stats(self.name))
+        if found["index_type"] == "N/A":  # Lance does not open an index that covers no row.
+            found.update(index_type=self.description.index_type, indices=[self.description.details])
+        return found
 
     @property
     def kind(self) -> str:
@@ -54,7 +57,8 @@ class Index:
 
     @property
     def first_segment(self) -> Json:
-        return dict(self.statistics["indices"][0])
+        """The statistics of the first that covers any row."""
+        return dict(next(filter(None, self.statistics["indices"]), {}))
 
     def create_like(self, table: lance.LanceDataset, column: str) -> None:
         """Builds an index with the settings of this one."""
@@ -113,4 +117,8 @@ def optimize(table: lance.LanceDataset, names: list[str], segments_to_merge: int
 
 def rebuild(table: lance.LanceDataset, name: str) -> None:
     index = of(table)[name]
-    index.create_like(table, index.column)
+    if index.statistics["num_indexed_fragments"]:
+        index.create_like(table, index.column)
+    else:
+        # Only Lance can still tell its settings, and builds it afresh from them.
+        optimize(table, [name], len(index.description.segments))

@@ -103,7 +103,9 @@ class Probe:
         coarse = self.index.kind.endswith(("PQ", "RQ"))
         search = {
             "metric": segment["metric_type"],
-            "nprobes": max(each["num_partitions"] for each in self.index.statistics["indices"])
+            "nprobes": max(
+                each.get("num_partitions", 1) for each in self.index.statistics["indices"]
+            )
             if self.thorough
             else 32,
         }

@@ -6,7 +6,6 @@ import dev.squire.RefusedException;
 import dev.squire.engine.RewriteResult;
 import dev.squire.engine.RewriteTask;
 import dev.squire.engine.Snapshot;
-import dev.squire.lance.FeatureFlags;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.Manifest;
@@ -31,10 +30,9 @@ record Rewritten(CompactionTask task, RewriteResult result) {
     return new Rewritten(task, session.engine().rewrite(Snapshot.of(version), order));
   }
 
-  /** Indexes are remapped at once, except in the tables where Lance no longer can. */
+  /** Indexes are remapped at once, unless a writer has put that off: then Lance no longer can. */
   static boolean mustDefer(Manifest version) {
-    long flags = FeatureFlags.STABLE_ROW_IDS | FeatureFlags.FRAGMENT_REUSE_INDEX;
-    return Coverage.hasFragmentReuse(version) && (version.featureFlags() & flags) != 0;
+    return Coverage.hasFragmentReuse(version);
   }
 
   static Set<String> keysIn(Manifest version) {

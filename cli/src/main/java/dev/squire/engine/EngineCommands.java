@@ -76,6 +76,10 @@ final class EngineCommands {
     Map<String, String> environment = builder.environment();
     environment.putAll(DEFAULTS);
     environment.putAll(variables);
+    // To Squire a blank one is absent, and Lance would sign with it.
+    environment
+        .entrySet()
+        .removeIf(set -> set.getKey().startsWith("AWS_") && set.getValue().isBlank());
     String authorities = variables.getOrDefault("AWS_CA_BUNDLE", "");
     if (!authorities.isBlank()) {
       environment.put("SSL_CERT_FILE", authorities);

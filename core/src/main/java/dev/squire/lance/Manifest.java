@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** One version of a table. */
 public final class Manifest {
@@ -124,11 +125,15 @@ public final class Manifest {
     return files;
   }
 
-  /** Whether a data file holds a column that another file of its fragment has superseded. */
-  public boolean hasReplacedColumns() {
+  /** The ids of those in which a data file holds a column that another file has superseded. */
+  public Set<Long> fragmentsWithReplacedColumns() {
     return wire.getFragmentsList().stream()
-        .flatMap(fragment -> fragment.getFilesList().stream())
-        .anyMatch(data -> data.getFieldsList().contains(REPLACED_COLUMN));
+        .filter(
+            fragment ->
+                fragment.getFilesList().stream()
+                    .anyMatch(data -> data.getFieldsList().contains(REPLACED_COLUMN)))
+        .map(Wire.DataFragment::getId)
+        .collect(Collectors.toSet());
   }
 
   /** By the path of each data file, the id of its fragment. */

@@ -136,7 +136,7 @@ public record BundledLimits(TableUri uri) implements EngineLimits {
     }
     for (Coverage index : Coverage.of(version)) {
       // The index still has the old values, and the engine would answer from them again.
-      if (!index.type().startsWith("BTree") && version.hasReplacedColumns()) {
+      if (!index.type().startsWith("BTree") && !version.fragmentsWithReplacedColumns().isEmpty()) {
         found.add(unproven(index.name(), "values that were updated in place", work));
       }
       if (!index.isVector() && index.segments() > 1) {

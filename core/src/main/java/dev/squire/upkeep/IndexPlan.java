@@ -2,7 +2,9 @@ package dev.squire.upkeep;
 
 import dev.squire.lance.Manifest;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Which indexes to bring up to date. */
 public record IndexPlan(List<Step> steps) {
@@ -18,8 +20,11 @@ public record IndexPlan(List<Step> steps) {
     List<Step> steps = new ArrayList<>();
     for (Coverage index : Coverage.of(head)) {
       boolean lags = index.unindexedRows() > 0;
-      // The engine keeps a scalar index in one piece.
-      boolean merge = index.segments() + (lags ? 1 : 0) > (index.isVector() ? maxSegments : 1);
+      Set<Long> replaced = new HashSet<>(head.fragmentsWithReplacedColumns());
+      index.fragmentsIn(head).forEach(covered -> replaced.remove(covered.id()));
+      // Beside a new segment, Lance may answer from an old one with values that were replaced.
+      int most = index.isVector() && replaced.isEmpty() ? maxSegments : 1;
+      boolean merge = index.segments() + (lags ? 1 : 0) > most;
       if (lags || index.segments() > maxSegments) {
         steps.add(new Step(index, merge));
       }

@@ -19,6 +19,7 @@ import dev.squire.store.TableUri;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,7 +33,7 @@ class AwsSettingsIT {
   @ValueSource(strings = {"python", "bundled"})
   void aBucketInAnotherRegionIsCompactedAndCleaned(String engine) {
     try (Minio far = new Minio("eu-west-3", Map.of())) {
-      upload(far);
+      upload(far, "t.lance");
       Map<String, String> variables = new HashMap<>(far.variables());
       variables.put("AWS_REGION", "us-west-2");
 
@@ -48,27 +49,29 @@ class AwsSettingsIT {
     Path token = Tools.scratch("identity").resolve("token");
     try (IdentityProvider provider = new IdentityProvider();
         Minio sts = new Minio("us-east-1", provider.minioSettings())) {
-      upload(sts);
       Map<String, String> variables =
           Map.of(
               "AWS_ACCESS_KEY_ID", "",
               "AWS_SECRET_ACCESS_KEY", "",
               "AWS_ENDPOINT_URL", "",
               "AWS_ENDPOINT_URL_S3", sts.endpoint().toString(),
-              "AWS_ENDPOINT_URL_STS", sts.endpoint().toString(),
+              "AWS_ENDPOINT_URL_STS", provider.relayTo(sts),
               "AWS_ROLE_ARN", provider.role(),
               "AWS_WEB_IDENTITY_TOKEN_FILE", token.toString());
 
       Files.writeString(token, provider.token("someone-else"));
       assertThat(Squire.launch(variables, "versions", TABLE).exited(1).err())
-          .contains("got no credentials from STS", "aud", "trust policy")
+          .contains(
+              "got no credentials from STS",
+              "must match configured OpenID Client ID",
+              "trust policy")
           .doesNotContain(Files.readString(token));
 
       Files.writeString(token, provider.token(IdentityProvider.AUDIENCE));
-      for (String engine : new String[] {"python", "bundled"}) {
-        Ended compacted = Squire.launch(variables, "compact", TABLE, "--engine", engine, "-o=json");
+      for (String engine : List.of("python", "bundled")) {
+        String table = upload(sts, engine + ".lance");
+        Ended compacted = Squire.launch(variables, "compact", table, "--engine", engine, "-o=json");
         assertThat(compacted.succeeded().number("fragmentsRemoved")).isEqualTo(2);
-        Squire.run(sts.variables(), "restore", TABLE, "--version=2").succeeded();
       }
     }
   }
@@ -99,14 +102,15 @@ class AwsSettingsIT {
   }
 
   /** A table of two fragments. */
-  private static void upload(Minio store) {
+  private static String upload(Minio store, String name) {
     Place local = Lance.V13.create(Place.onDisk(), 5).append(5, 5).place();
     for (String key : local.objects().keySet()) {
       store
           .client()
           .putObject(
-              request -> request.bucket(Minio.BUCKET).key("t.lance/" + key),
+              request -> request.bucket(Minio.BUCKET).key(name + "/" + key),
               local.path().resolve(key));
     }
+    return "s3://" + Minio.BUCKET + "/" + name;
   }
 }

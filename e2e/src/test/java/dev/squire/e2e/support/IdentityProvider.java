@@ -7,6 +7,9 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -57,6 +60,39 @@ public final class IdentityProvider implements AutoCloseable {
         "readwrite",
         "MINIO_IDENTITY_OPENID_CLIENT_ID",
         AUDIENCE);
+  }
+
+  /**
+   * The URL of a MinIO's STS, with the assumed role's ARN filled in: Lance wants one, as from AWS.
+   */
+  public String relayTo(Minio minio) {
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            HttpRequest request =
+                HttpRequest.newBuilder(minio.endpoint())
+                    .header("Content-Type", "application/x-www-form-urlencoded")
+                    .POST(
+                        HttpRequest.BodyPublishers.ofByteArray(
+                            exchange.getRequestBody().readAllBytes()))
+                    .build();
+            HttpResponse<String> answer =
+                HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .build()
+                    .sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                    .join();
+            byte[] body =
+                answer
+                    .body()
+                    .replace("<Arn>", "<Arn>arn:aws:sts::0:assumed-role/squire")
+                    .getBytes(UTF_8);
+            exchange.sendResponseHeaders(answer.statusCode(), body.length);
+            exchange.getResponseBody().write(body);
+          }
+        });
+    return issuer;
   }
 
   /** MinIO names the role for the audience. */
