@@ -17,6 +17,8 @@ final class EngineCommands {
       Map.of(
           // Else it reads 2 GiB ahead.
           "LANCE_DEFAULT_IO_BUFFER_SIZE", "134217728",
+          // Its own parts of 5 MiB keep a store waiting on requests.
+          "LANCE_INITIAL_UPLOAD_SIZE", "16777216",
           "LANCE_INCLUDE_VECTOR_CENTROIDS", "false",
           // Else it refuses a table with overlays. Squire never brings one in.
           "LANCE_ENABLE_UNSTABLE_DATA_OVERLAY_FILES", "1",

@@ -40,8 +40,8 @@ public final class Session implements AutoCloseable {
     this.kept = kept;
     this.version = version;
     this.latest = version;
-    // Before any commit of ours, which would hide theirs.
-    this.writersRelease = Writers.release(table);
+    // Before any commit of ours, which would hide theirs. Later it is needed only for indexes.
+    this.writersRelease = version.indexes().isEmpty() ? 0 : Writers.release(table);
   }
 
   public Table table() {
@@ -100,7 +100,6 @@ public final class Session implements AutoCloseable {
 
   /** As {@link #commit}, but empty if the engine sees nothing to do. */
   public Optional<Step> commitIfNeeded(Manifest base, Proposal proposal) {
-    verifyPin();
     Staging staging = new Staging(table, version);
     boolean engineFailed = false;
     try {

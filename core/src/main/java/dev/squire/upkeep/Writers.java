@@ -55,7 +55,7 @@ public final class Writers {
       }
       oldest = version.writerRelease() == BUNDLED_RELEASE ? oldest : version.writerRelease();
     }
-    // With no record, no engine but that of 0.1 has committed, so the other commits are users' own.
+    // With no record, the oldest commit is the likeliest to be a user's own.
     return recorded.orElse(oldest);
   }
 }
