@@ -1,6 +1,7 @@
 """The calls of Engine.java and Sampler.java, which describe them."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from .gate import Gate, Json
 
 # Lance's own limits are several GiB, more than a worker has.
 CACHE_BYTES = 64 << 20
+RANGES_AT_ONCE = 6
 
 
 class Adapter:
@@ -48,7 +50,9 @@ class Adapter:
         return self._gate.resume(published)
 
     def digest(self, version: Json, ranges: list[Json]) -> list[list[str]]:
-        return [rows.digests(self._at(version), rows.Range(**each)) for each in ranges]
+        table = self._at(version)
+        with ThreadPoolExecutor(RANGES_AT_ONCE) as pool:
+            return list(pool.map(lambda each: rows.digests(table, rows.Range(**each)), ranges))
 
     def probe(self, version: Json, index: str, ranges: list[Json], thorough: bool) -> list[Json]:
         table = self._at(version)

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -60,6 +61,18 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
     } finally {
       pool.shutdownNow();
     }
+  }
+
+  /** Runs them at once. Of several failures, that of the first in the list is thrown. */
+  @Internal
+  public void runAll(List<Runnable> tasks) {
+    fetchEach(
+        tasks,
+        task -> {
+          task.run();
+          return task;
+        },
+        (task, done) -> {});
   }
 
   private static <R> R await(Future<R> future) {

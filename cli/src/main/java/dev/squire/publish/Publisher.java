@@ -17,6 +17,7 @@ import dev.squire.time.Time;
 import dev.squire.upkeep.Aspect;
 import dev.squire.upkeep.Step;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -104,12 +105,18 @@ final class Publisher {
         return false;
       }
       session.progress().report("checking the candidate", 0, 0);
-      require(checkRows(step, new Snapshot(candidate.number(), staging.copyToOpen(candidate))));
-      requireFiles(step);
-      session.verifyPin();
+      // The pin had to hold until the engine had staged this, so its check need not come last.
+      table
+          .environment()
+          .runAll(List.of(() -> requireContent(candidate, step), session::verifyPin));
       checked = step.effect();
     }
     return session.publish(candidate);
+  }
+
+  private void requireContent(Candidate candidate, Step step) {
+    require(checkRows(step, new Snapshot(candidate.number(), staging.copyToOpen(candidate))));
+    requireFiles(step);
   }
 
   private Optional<String> checkRows(Step step, Snapshot candidate) {

@@ -223,8 +223,13 @@ class JobsIT {
 
   @ConcurrentTest
   void aWorkerWithMemoryForJavaButNotForItsEngineSaysSoAndIsTriedAgain() {
-    List<String> rows = data.read();
-    Tenant tenant = Installation.tenantOf(data);
+    LanceData wide =
+        Lance.V13
+            .at(Place.onMinio())
+            .create(60, Map.of("wide", true))
+            .perform("append", Map.of("from", 60, "count", 60, "wide", true));
+    List<String> rows = wide.read();
+    Tenant tenant = Installation.tenantOf(wide);
     tenant.edit(RetentionPolicy.class, "p", "worker: {resources: {limits: {memory: 150Mi}}}");
 
     String compaction = tenant.start("Compaction");
@@ -235,7 +240,7 @@ class JobsIT {
         .as("from the Java that outlived it")
         .contains("EngineFailed");
     tenant.await(MaintenanceRun.class, compaction, Reason.COMPLETED);
-    assertThat(data.read()).isEqualTo(rows);
+    assertThat(wide.read()).isEqualTo(rows);
   }
 
   @ConcurrentTest
