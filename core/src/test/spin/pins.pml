@@ -1,5 +1,6 @@
-/* A model of the pin protocol in docs/safety.md: two old versions, two readers, and two cleanups
+/* A model of the pin protocol in docs/safety.md: two old versions, a reader, and two cleanups
  * that may stall for any time or die. Each statement is one request. Sets of versions are bit masks.
+ * A second reader could only make a cleanup spare more.
  *
  *   spin -run pins.pml                         errors: 0
  *   spin -DSHORTCUT -run pins.pml              deletes a version under a granted pin, for each of
@@ -7,8 +8,8 @@
  *                                              NO_BATCH_NOTICE, NO_SECOND_LOOK and CLOCK_LAST
  */
 byte manifests = 3;
-byte pin[2];
-byte granted[2];
+byte pin;
+byte granted;
 byte run_notice[2];
 byte batch_notice[2];
 bool lapsed[2]; /* Whether the run's notice has outlived its TTL, which can happen at any moment. */
@@ -22,11 +23,11 @@ active proctype time() {
 
 inline read_clock() { atomic { old[0] = lapsed[0]; old[1] = lapsed[1] } }
 
-active [2] proctype reader() {
-  byte me = _pid - 1, wanted, announced, present, seen[2];
+active proctype reader() {
+  byte wanted, announced, present, seen[2];
   bool old[2];
   if :: wanted = 1 :: wanted = 2 :: wanted = 3 fi;
-  pin[me] = wanted;
+  pin = wanted;
 #ifdef HEAD_FIRST
   present = manifests;
 #endif
@@ -47,24 +48,24 @@ active [2] proctype reader() {
 #endif
   if
   :: announced == 0 && (present & wanted) == wanted ->
-     atomic { granted[me] = wanted; assert((manifests & wanted) == wanted) };
-     granted[me] = 0
+     atomic { granted = wanted; assert((manifests & wanted) == wanted) };
+     granted = 0
   :: else
   fi;
-  atomic { pin[me] = 0; wanted = 0; announced = 0; present = 0 }
+  atomic { pin = 0; wanted = 0; announced = 0; present = 0 }
 }
 
-inline spare_pinned() { going = going & ~pin[0]; going = going & ~pin[1] }
+inline spare_pinned() { going = going & ~pin }
 
 inline remove(version) {
   atomic {
     manifests = manifests & ~(going & version);
-    assert(((granted[0] | granted[1]) & ~manifests) == 0)
+    assert((granted & ~manifests) == 0)
   }
 }
 
 active [2] proctype cleanup() {
-  byte me = _pid - 3, going;
+  byte me = _pid - 2, going;
   if :: going = 1 :: going = 2 :: going = 3 fi;
 #ifdef LIST_PINS_FIRST
   spare_pinned();
