@@ -173,7 +173,8 @@ public final class Session implements AutoCloseable {
     if (!kept.hold().isSafe()) {
       verifyPin();
     }
-    boolean won = candidate.publish();
+    // A write that fails can hold its key for seconds, and Lance paces its retries by this time.
+    boolean won = !candidate.isTaken() && candidate.publish();
     published += won ? 1 : 0;
     return won;
   }

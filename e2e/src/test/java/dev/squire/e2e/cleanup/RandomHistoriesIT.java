@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  *
  * <p>{@code -Dhistories=N} runs more of them, and {@code -Dseed=S} sets the first.
  */
+@Tag("slow")
 class RandomHistoriesIT {
   private static final int STEPS = 24;
 

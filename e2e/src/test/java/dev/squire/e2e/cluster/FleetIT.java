@@ -21,9 +21,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 
 /** The counts that let one operator hold a fleet. {@link FleetBenchmark} has the times. */
 @OnSharedCluster
+@Tag("slow")
 class FleetIT {
   private static final Duration INTERVAL = Duration.ofSeconds(2);
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.squire.Sizes;
 import dev.squire.api.Condition;
 import dev.squire.api.LanceTable;
-import dev.squire.api.LanceTableStatus;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
 import dev.squire.api.Reason;
@@ -27,6 +26,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -315,15 +316,14 @@ class GitOpsIT {
   }
 
   private static UsageStatus awaitMeasurementAfterCleanup(Tenant tenant) {
+    Instant ended =
+        tenant.list(MaintenanceRun.class).stream()
+            .flatMap(run -> Stream.ofNullable(run.getStatus().completionTime()))
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
     return eventually()
         .until(
-            () -> tenant.get(LanceTable.class, "t").getStatus(), GitOpsIT::isMeasuredAfterCleanup)
-        .usage();
-  }
-
-  private static boolean isMeasuredAfterCleanup(LanceTableStatus status) {
-    return status.usage() != null
-        && status.cleanup().lastRunTime() != null
-        && status.usage().time().isAfter(status.cleanup().lastRunTime());
+            () -> tenant.get(LanceTable.class, "t").getStatus().usage(),
+            usage -> usage != null && usage.time().isAfter(ended));
   }
 }

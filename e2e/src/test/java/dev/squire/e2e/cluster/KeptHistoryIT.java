@@ -22,12 +22,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 /**
  * Cursors, promotion, restore and clones, as the operator sees to them. Clones are made on disk:
  * LanceDB drops the storage options when it clones, and would ask AWS for the bucket's region.
  */
 @OnSharedCluster
+@Tag("slow")
 class KeptHistoryIT {
   private final Cluster cluster = ControlPlane.shared().cluster();
 

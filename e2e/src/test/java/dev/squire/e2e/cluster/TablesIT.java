@@ -71,13 +71,11 @@ class TablesIT {
   void aWrongPolicyIsNamedOnItselfAndOnItsTables() {
     Tenant tenant = Tables.tenantOf(cluster, Tables.withVersions(1));
     Map<String, String> mistakes = new LinkedHashMap<>();
-    mistakes.put("timeZone: Mars/Olympus", "spec.timeZone: 'Mars/Olympus'");
+    mistakes.put("timeZone: mars/olympus", "spec.timeZone: 'mars/olympus'");
     mistakes.put(
-        "timeZone: Europe/Paris, compaction: {schedule: '61 * * * *'}",
-        "spec.compaction.schedule: '61 * * * *'");
-    mistakes.put("compaction: null, cleanup: {allowUnsafe: false}", "allowUnsafe");
-    mistakes.put(
-        "cleanup: {allowUnsafe: true, orphanAge: 99999999999999999999d}", "spec.cleanup.orphanAge");
+        "timeZone: Europe/Paris, compaction: {schedule: '0 0 30 2 *'}",
+        "spec.compaction.schedule: '0 0 30 2 *'");
+    mistakes.put("compaction: null, cleanup: {schedule: '0 22-2 * * *'}", "does not count upwards");
 
     mistakes.forEach(
         (spec, named) -> {
@@ -92,7 +90,7 @@ class TablesIT {
         });
 
     tenant.lease("reader", "");
-    tenant.edit(RetentionPolicy.class, "p", "cleanup: {orphanAge: 7d}");
+    tenant.edit(RetentionPolicy.class, "p", "cleanup: {schedule: null}");
     tenant.await(LanceTable.class, "t", Reason.AVAILABLE);
   }
 

@@ -178,7 +178,7 @@ class CommitRacesIT {
         new FaultProxy(
             request -> {
               if (request.writes("_versions/")
-                  && request.target().endsWith(".manifest")
+                  && request.target().contains(".manifest-")
                   && losses.get() < 5) {
                 table.append(100 + losses.getAndIncrement(), 1);
               }

@@ -25,12 +25,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever an engine does wrong, readers see what they saw before. */
+@Tag("slow")
 class EngineFaultsIT {
   private static final String EXPIRE = "expire-rows --column=seen --older-than=1d --filter=id<3";
   private static final String STAGING = ".manifest-";
