@@ -168,7 +168,9 @@ def index_types():
         full_text("whitespace", MIXED, base_tokenizer="whitespace", **AS_WRITTEN),
         full_text("exact", MIXED, lower_case=False, ascii_folding=False, **AS_WRITTEN),
         full_text("trigrams", ("ru", "zh", "en"), base_tokenizer="ngram", **AS_WRITTEN),
-        WholeText(c.text("raw"), settings={"base_tokenizer": "raw", "max_token_length": None}),
+        WholeText(
+            c.text("raw"), settings=AS_WRITTEN | {"base_tokenizer": "raw", "max_token_length": None}
+        ),
         FullText(c.text("large", kind=pa.large_string()), settings=AS_WRITTEN),
     ]
     newer = [
