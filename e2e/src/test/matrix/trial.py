@@ -80,7 +80,12 @@ class Trial:
             return "wrong", [said, *faults]
         if self.engine == "bundled":
             return "refused" if ended.reason != "EngineFailed" else "wrong", [said]
-        if failures := self.failures_of_lance(judge, judge.before.copy()):
+        failures = self.failures_of_lance(judge, judge.before.copy())
+        if not failures and "stop words" in ended.message:
+            # The new rows may have none of the words in question. A rebuild meets them all.
+            rebuild = Judge(self.case, "rebuild", judge.before, self.python)
+            failures = self.failures_of_lance(rebuild, judge.before.copy())
+        if failures:
             return "refused", [said, *(f"Lance alone: {failure}" for failure in failures)]
         return "wrong", [said, "Lance alone does it right."]
 
