@@ -64,19 +64,20 @@ public final class Expirer {
     if (counted.expired() == 0) {
       return counted; // The engine would commit even so.
     }
-    requireIndexesToSurvive(version, counted.expired());
+    if (committer.engine().limits().dropsEmptyVectorIndexes()) {
+      requireIndexesToSurvive(version, counted.expired());
+    }
     committer.progress().report("deleting rows", 0, 0);
     Step step = session.commit(version, new Delete(rule.predicate(version.schema(), cutoff)));
     return new Result(cutoff, counted.rows(), rowsGone(step), true);
   }
 
-  /** The engine drops a vector index with the last of its rows, and its training with it. */
   private static void requireIndexesToSurvive(Manifest version, long expired) {
     for (Coverage index : Coverage.of(version)) {
       if (index.isVector() && expired >= index.indexedRows()) {
         throw new RefusedException(
             "IndexWouldBeLost",
-            "%d rows have expired, and index '%s' has only %d. Lance would drop the index with its last row. Bring newer rows into it first, with 'squire index' or an indexing section."
+            "%d rows have expired, and index '%s' has only %d. The bundled engine would drop the index with its last row. Bring newer rows into it first, with 'squire index' or an indexing section, or run 'pip install pylance', which keeps it."
                 .formatted(expired, index.name(), index.indexedRows()));
       }
     }

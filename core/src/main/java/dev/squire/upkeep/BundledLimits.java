@@ -76,6 +76,11 @@ public record BundledLimits(TableUri uri) implements EngineLimits {
   }
 
   @Override
+  public boolean dropsEmptyVectorIndexes() {
+    return true;
+  }
+
+  @Override
   public Optional<String> obstacle(IndexTraits index, Manifest version, Work work) {
     boolean dot = index.kind().contains("HNSW") && index.setting("metric_type").equals("dot");
     return unproven(index.name(), index.kind() + (dot ? " with dot distance" : ""), work);

@@ -19,4 +19,7 @@ public interface EngineLimits {
   boolean dependsOnIndexes(Manifest version, Work work);
 
   Optional<String> obstacle(IndexTraits index, Manifest version, Work work);
+
+  /** Whether a vector index goes, training and all, when the last of its rows is deleted. */
+  boolean dropsEmptyVectorIndexes();
 }

@@ -43,6 +43,11 @@ public record PylanceLimits(int release) implements EngineLimits {
     return Optional.empty();
   }
 
+  @Override
+  public boolean dropsEmptyVectorIndexes() {
+    return false;
+  }
+
   /** The first release that is known to keep a flag up. */
   private static int firstRelease(int bit) {
     return bit <= 10 ? OLDEST : bit <= 15 ? 14 : 15;

@@ -136,16 +136,27 @@ class ExpireRowsIT {
   }
 
   @Test
-  void doesNotTakeAVectorIndexAwayWithItsLastRow() {
-    LanceData table =
-        Lance.V13.at(place).create(300, Map.of("seen", true)).index("IVF_PQ").index("BTREE");
-    table.perform("append", Map.of("from", 300, "count", 400, "seen", true));
+  void withPylanceAVectorIndexOutlivesItsRows() {
+    LanceData table = indexedUpToRow300();
 
-    assertThat(expire("seen", "--filter=id < 300").exited(3).err())
-        .contains("ivf_pq", "squire index");
-    Squire.run("index", place).succeeded();
     assertThat(expire("seen", "--filter=id < 300").succeeded().number("rowsDeleted"))
         .isEqualTo(300);
+    assertThat(expire("seen", "--filter=id < 310").succeeded().number("rowsDeleted")).isEqualTo(10);
+    Squire.run("index", place).succeeded();
+
+    assertThat(table.ask("unindexed", Map.of()).toString()).contains("\"ivf_pq\":0");
+    Squire.run("verify", place, "--indexes").succeeded();
+  }
+
+  @Test
+  void theBundledEngineDoesNotTakeAVectorIndexAwayWithItsLastRow() {
+    LanceData table = indexedUpToRow300();
+    String[] indexedRows = {"--filter=id < 300", "--engine=bundled"};
+
+    assertThat(expire("seen", indexedRows).exited(3).err())
+        .contains("ivf_pq", "squire index", "pip install pylance");
+    Squire.run("index", place, "--engine=bundled").succeeded();
+    assertThat(expire("seen", indexedRows).succeeded().number("rowsDeleted")).isEqualTo(300);
 
     assertThat(table.ask("unindexed", Map.of()).getAsJsonObject().keySet())
         .containsExactlyInAnyOrder("ivf_pq", "btree");
@@ -160,6 +171,15 @@ class ExpireRowsIT {
     assertThat(expire("seen", "--filter=id < 5").succeeded().number("rowsDeleted")).isEqualTo(5);
 
     assertThat(table.query()).contains("full_text 9");
+  }
+
+  private LanceData indexedUpToRow300() {
+    return Lance.V13
+        .at(place)
+        .create(300, Map.of("seen", true))
+        .index("IVF_PQ")
+        .index("BTREE")
+        .perform("append", Map.of("from", 300, "count", 400, "seen", true));
   }
 
   private LanceData create(Map<String, String> columns, Instant... times) {
