@@ -12,6 +12,8 @@ import stores
 from judge import Judge, mistakes
 from tables import ID, Table
 
+NEEDLESS = "Lance alone does it right."
+
 
 def create(case, folder, seed):
     indexes = [index for index in case.indexes if index.since <= cases.WRITER]
@@ -81,19 +83,32 @@ class Trial:
         if self.engine == "bundled":
             return "refused" if ended.reason != "EngineFailed" else "wrong", [said]
         failures = self.failures_of_lance(judge, judge.before.copy())
-        if not failures and "stop words" in ended.message:
-            # The new rows may have none of the words in question. A rebuild meets them all.
-            rebuild = Judge(self.case, "rebuild", judge.before, self.python)
-            failures = self.failures_of_lance(rebuild, judge.before.copy())
         if failures:
             return "refused", [said, *(f"Lance alone: {failure}" for failure in failures)]
-        return "wrong", [said, "Lance alone does it right."]
+        return "wrong", [said, NEEDLESS]
 
     def failures_of_lance(self, judge, table):
         ended = operations.by_lance(self.python, self.case, judge.operation, table.uri)
         if ended.code != 0:
             return [f"exit {ended.code}: {ended.message}"]
         return judge.faults(table) or judge.undone(table)
+
+
+def with_hindsight(cells):
+    """Two tokenizers may differ in a few words only, which the table may get in a later step.
+
+    So a refusal over them is right if Lance alone fails at any step where it was given.
+    """
+    needed = {cell["details"][0] for cell in cells if cell["verdict"] == "refused"}
+    for cell in cells:
+        match cell["details"]:
+            case [said, last] if last == NEEDLESS and said in needed and "stop words" in said:
+                yield cell | {
+                    "verdict": "refused",
+                    "details": [said, "Lance alone fails at another step."],
+                }
+            case _:
+                yield cell
 
 
 def verification(table, report):
@@ -115,7 +130,8 @@ def main(name, folder, seed, engines, python, pipes):
     squire = operations.Squire(*pipes)
     table = create(case, folder, seed)
     for engine in engines:
-        for cell in Trial(case, engine, squire, python).run(table.copy()):
+        cells = list(Trial(case, engine, squire, python).run(table.copy()))
+        for cell in with_hindsight(cells):
             print(json.dumps(cell | {"engine": engine}), flush=True)
 
 

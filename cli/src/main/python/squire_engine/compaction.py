@@ -17,7 +17,7 @@ def execute(
     # A task has no constructor, and only a plan shows which options this release has.
     wanted: Any = {"target_rows_per_fragment": target_rows, "defer_index_remap": defer}
     options = json.loads(Compaction.plan(table, wanted).json())["options"]
-    # The table's config may have set these.
+    # The table's config may have set these. A binary copy has mixed up columns without an error.
     options.update(batch_size=batch_rows, max_bytes_per_file=None, compaction_mode="Reencode")
     task = CompactionTask.from_json(
         json.dumps(
