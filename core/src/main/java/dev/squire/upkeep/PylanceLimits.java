@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * @param release its major version
  */
 public record PylanceLimits(int release) implements EngineLimits {
-  /** The oldest on which the writer matrix has been run. */
+  /** The oldest that has been the engine in the writer matrix. */
   public static final int OLDEST = 13;
 
   @Override
