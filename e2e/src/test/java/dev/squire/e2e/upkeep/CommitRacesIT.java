@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commits of the engine beside writers, and over a network that loses things. */
+@Tag("slow")
 class CommitRacesIT {
   @ParameterizedTest
   @ValueSource(strings = {"1000", "6"})
@@ -169,7 +170,6 @@ class CommitRacesIT {
   }
 
   @Test
-  @Tag("slow")
   void aCommitThatKeepsLosingItsNumberStartsAfreshAndKeepsItsFiles() {
     Place place = Place.onMinio();
     LanceData table = Fixtures.fragmentsOfTen(place, 2);
@@ -220,7 +220,6 @@ class CommitRacesIT {
   }
 
   @Test
-  @Tag("slow")
   void aBusyWriterLosesNoCommitAndSeesNoDeletedRowAgain() {
     Place place = Place.onMinio();
     Fixtures.fragmentsOfTen(place, 4).index("BTREE");

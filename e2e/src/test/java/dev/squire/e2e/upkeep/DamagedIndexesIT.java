@@ -9,12 +9,14 @@ import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables of LanceDB's, whose indexes lance-core 7 damages when nothing holds it back. */
+@Tag("slow")
 class DamagedIndexesIT {
   enum Damage {
     STALE_BITMAP("bitmap"),
