@@ -47,6 +47,12 @@ def full_text(name, languages=("en",), since=0, **settings):
     return FullText(c.text(name, languages), settings=settings, since=since)
 
 
+def icu(name, tokenizer):
+    # Releases differ in few of its stop words, so each step's new rows get one of those.
+    column = c.text(name, MIXED, in_every_fifth_row="её")
+    return FullText(column, settings={"base_tokenizer": tokenizer}, since=13)
+
+
 def ivf(kind, metric="l2", since=0, **settings):
     name = "_".join([kind, metric, *settings]).lower()
     column = c.bits(name) if metric == "hamming" else c.vector(name)
@@ -61,7 +67,7 @@ MIXED = ("en", "de", "ru", *words.UNSTEMMED)
 AS_WRITTEN = {"stem": False, "remove_stop_words": False}
 ENGLISH = full_text("english")
 PLAIN = full_text("plain", **AS_WRITTEN)
-ICU = full_text("icu", MIXED, since=13, base_tokenizer="icu")
+ICU = icu("icu", "icu")
 IVF_FLAT = ivf("IVF_FLAT")
 IVF_RQ = ivf("IVF_RQ", since=13)
 COMMON = (BTREE, LABEL_LIST, PLAIN, IVF_FLAT)
@@ -175,7 +181,7 @@ def index_types():
     ]
     newer = [
         ICU,
-        full_text("icu_split", MIXED, base_tokenizer="icu/split"),
+        icu("icu_split", "icu/split"),
         full_text("code", base_tokenizer="code", split_identifiers=True),
         full_text("blocks", block_size=256),
     ]

@@ -86,9 +86,11 @@ def words_of(languages, n):
     return [known[(first + i) * 1031 % len(known)] for i in range(WORDS_IN_A_ROW)]
 
 
-def text(name, languages=("en",), kind=None):
+def text(name, languages=("en",), kind=None, in_every_fifth_row=None):
     def value(n):
         chosen = words_of(languages, n)
+        if in_every_fifth_row and n % 5 == 0:
+            chosen[1] = in_every_fifth_row
         return "" if n % 31 == 7 else " ".join(chosen).capitalize()
 
     return column(name, kind or pa.string(), value)

@@ -12,8 +12,6 @@ import stores
 from judge import Judge, mistakes
 from tables import ID, Table
 
-NEEDLESS = "Lance alone does it right."
-
 
 def create(case, folder, seed):
     indexes = [index for index in case.indexes if index.since <= cases.WRITER]
@@ -85,30 +83,13 @@ class Trial:
         failures = self.failures_of_lance(judge, judge.before.copy())
         if failures:
             return "refused", [said, *(f"Lance alone: {failure}" for failure in failures)]
-        return "wrong", [said, NEEDLESS]
+        return "wrong", [said, "Lance alone does it right."]
 
     def failures_of_lance(self, judge, table):
         ended = operations.by_lance(self.python, self.case, judge.operation, table.uri)
         if ended.code != 0:
             return [f"exit {ended.code}: {ended.message}"]
         return judge.faults(table) or judge.undone(table)
-
-
-def with_hindsight(cells):
-    """Two tokenizers may differ in a few words only, which the table may get in a later step.
-
-    So a refusal over them is right if Lance alone fails at any step where it was given.
-    """
-    needed = {cell["details"][0] for cell in cells if cell["verdict"] == "refused"}
-    for cell in cells:
-        match cell["details"]:
-            case [said, last] if last == NEEDLESS and said in needed and "stop words" in said:
-                yield cell | {
-                    "verdict": "refused",
-                    "details": [said, "Lance alone fails at another step."],
-                }
-            case _:
-                yield cell
 
 
 def verification(table, report):
@@ -130,8 +111,7 @@ def main(name, folder, seed, engines, python, pipes):
     squire = operations.Squire(*pipes)
     table = create(case, folder, seed)
     for engine in engines:
-        cells = list(Trial(case, engine, squire, python).run(table.copy()))
-        for cell in with_hindsight(cells):
+        for cell in Trial(case, engine, squire, python).run(table.copy()):
             print(json.dumps(cell | {"engine": engine}), flush=True)
 
 
