@@ -2,6 +2,7 @@ package dev.squire.e2e.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonObject;
 import dev.squire.e2e.support.Ended;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
@@ -144,7 +145,9 @@ class ExpireRowsIT {
     assertThat(expire("seen", "--filter=id < 310").succeeded().number("rowsDeleted")).isEqualTo(10);
     Squire.run("index", place).succeeded();
 
-    assertThat(table.ask("unindexed", Map.of()).toString()).contains("\"ivf_pq\":0");
+    JsonObject unindexed = table.ask("unindexed", Map.of()).getAsJsonObject();
+    assertThat(unindexed.keySet()).containsExactlyInAnyOrder("ivf_pq", "btree");
+    assertThat(unindexed.get("ivf_pq").getAsInt()).isZero();
     Squire.run("verify", place, "--indexes").succeeded();
   }
 
