@@ -42,6 +42,9 @@
     <azure-sdk.version>1.3.8</azure-sdk.version>
     <protoc.version>4.33.2</protoc.version>
 
+    <!-- Unit tests are over before the optimising compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+
     <!-- A Javadoc that only documents a parameter or an exception needs no filler sentence. -->
     <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>

@@ -231,4 +231,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- A long simulation does gain from the optimising compiler. -->
+      <id>many-seeds</id>
+      <activation>
+        <property>
+          <name>seeds</name>
+        </property>
+      </activation>
+      <properties>
+        <argLine>-XX:+UseSerialGC -Xmn64m</argLine>
+      </properties>
+    </profile>
+  </profiles>
 </project>

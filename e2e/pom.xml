@@ -128,4 +128,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- A class that is asked for by name runs even if it is slow. -->
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.groups>!node</test.groups>
+      </properties>
+    </profile>
+  </profiles>
 </project>
