@@ -7,12 +7,15 @@ import java.util.Deque;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /**
@@ -21,6 +24,8 @@ import java.util.random.RandomGenerator;
  * @param parallelism how many requests may be in flight; with 1 no thread is started
  */
 public record Environment(Time time, RandomGenerator random, int parallelism) {
+  private record Fetch<T, R>(T item, Future<R> result) {}
+
   public static Environment system() {
     return new Environment(Time.SYSTEM, new SecureRandom(), 16);
   }
@@ -42,20 +47,40 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
    */
   public <T, R> void fetchEach(
       Collection<T> items, Function<T, R> fetch, BiConsumer<T, R> consume) {
-    if (parallelism == 1 || items.size() < 2) {
-      items.forEach(item -> consume.accept(item, fetch.apply(item)));
+    Iterator<T> ahead = items.iterator();
+    (items.size() < 2 ? limitedTo(1) : this)
+        .fetchAhead(ahead::hasNext, ahead::next, fetch, consume);
+  }
+
+  /**
+   * As {@link #fetchEach}, for a queue to which {@code consume} may add. What is fetched, and the
+   * order of the results, do not depend on which fetch ends first.
+   */
+  @Internal
+  public <T, R> void fetchUntilEmpty(
+      Queue<T> queue, Function<T, R> fetch, BiConsumer<T, R> consume) {
+    fetchAhead(() -> !queue.isEmpty(), queue::remove, fetch, consume);
+  }
+
+  private <T, R> void fetchAhead(
+      BooleanSupplier hasNext, Supplier<T> next, Function<T, R> fetch, BiConsumer<T, R> consume) {
+    if (parallelism == 1) {
+      while (hasNext.getAsBoolean()) {
+        T item = next.get();
+        consume.accept(item, fetch.apply(item));
+      }
       return;
     }
     ExecutorService pool = Executors.newFixedThreadPool(parallelism);
     try {
-      Deque<Future<R>> window = new ArrayDeque<>();
-      Iterator<T> ahead = items.iterator();
-      for (T item : items) {
-        while (ahead.hasNext() && window.size() < parallelism) {
-          T next = ahead.next();
-          window.add(pool.submit(() -> fetch.apply(next)));
+      Deque<Fetch<T, R>> window = new ArrayDeque<>();
+      while (hasNext.getAsBoolean() || !window.isEmpty()) {
+        while (hasNext.getAsBoolean() && window.size() < parallelism) {
+          T item = next.get();
+          window.add(new Fetch<>(item, pool.submit(() -> fetch.apply(item))));
         }
-        consume.accept(item, await(window.remove()));
+        Fetch<T, R> oldest = window.remove();
+        consume.accept(oldest.item(), await(oldest.result()));
       }
     } finally {
       pool.shutdownNow();

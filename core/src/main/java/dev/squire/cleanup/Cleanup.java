@@ -315,7 +315,7 @@ public final class Cleanup {
         new CopyRemover(table, tableId, deleter).remove(plan.ending(), sweeper::record);
 
     Instant now = ledger.now(tableId);
-    RetentionState retention = RetentionState.read(table, now);
+    RetentionState retention = RetentionState.read(table, now, plan.surviving());
     retention.removeStaleKeys(now, deleter);
     deleter.deleteAll(plan.abandonedReports());
 

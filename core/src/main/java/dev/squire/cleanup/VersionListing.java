@@ -77,8 +77,7 @@ public final class VersionListing {
     Instant now = table.estimateTime();
     History history = table.history();
     VersionListing listing =
-        new VersionListing(
-            DirectoryLayout.classify(table.store().list(""), history.recordedRoots()));
+        new VersionListing(DirectoryLayout.classify(table.list(""), history.recordedRoots()));
     Set<ManifestFile> headFiles = Set.copyOf(history.recordedHeads());
     table.readEach(
         history.manifests(),

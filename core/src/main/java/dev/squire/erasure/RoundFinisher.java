@@ -274,7 +274,7 @@ final class RoundFinisher {
     progress.report("listing", 0, 0);
     // Before the objects, so that an upload that is completed meanwhile is in either.
     Uploads uploads = Uploads.list(table.store(), now);
-    List<StoredObject> current = table.store().list("");
+    List<StoredObject> current = table.list("");
     List<NoncurrentObject> noncurrent = List.of();
     Optional<String> unknown = Optional.empty();
     try {

@@ -132,7 +132,7 @@ public final class History {
         .collect(toSet());
   }
 
-  private List<ManifestFile> chain(String branch) {
+  List<ManifestFile> chain(String branch) {
     return chains.getOrDefault(branch, List.of());
   }
 

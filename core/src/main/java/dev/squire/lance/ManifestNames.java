@@ -65,6 +65,10 @@ public final class ManifestNames {
         .map(root -> parse(object, root));
   }
 
+  static Stream<ManifestFile> among(List<StoredObject> objects) {
+    return objects.stream().flatMap(object -> parse(object).stream());
+  }
+
   private static ManifestFile parse(StoredObject object, String root) {
     Matcher name = NAME.matcher(object.key().substring(root.length() + DIRECTORY.length()));
     if (!name.matches() || new BigInteger(name.group(2)).bitLength() > Long.SIZE) {

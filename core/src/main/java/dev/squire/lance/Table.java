@@ -3,8 +3,8 @@ package dev.squire.lance;
 import dev.squire.Environment;
 import dev.squire.Internal;
 import dev.squire.RefusedException;
-import dev.squire.store.KeyRange;
 import dev.squire.store.ObjectStore;
+import dev.squire.store.ParallelListing;
 import dev.squire.store.RequestLimits;
 import dev.squire.store.S3Settings;
 import dev.squire.store.StoreSettings;
@@ -12,14 +12,12 @@ import dev.squire.store.StoredObject;
 import dev.squire.store.Stores;
 import dev.squire.store.TableUri;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A Lance table in a store. It remembers nothing: every call asks the store. */
 public final class Table implements AutoCloseable {
@@ -116,7 +114,7 @@ public final class Table implements AutoCloseable {
     List<ManifestFile> chain =
         Refs.isBranchName(branch)
             ? ManifestNames.chain(
-                manifestsIn(ManifestNames.rootOf(branch) + ManifestNames.DIRECTORY)
+                ManifestNames.among(list(ManifestNames.rootOf(branch) + ManifestNames.DIRECTORY))
                     .filter(file -> file.id().branch().equals(branch)))
             : List.of();
     if (!chain.isEmpty()) {
@@ -141,8 +139,7 @@ public final class Table implements AutoCloseable {
    */
   @Internal
   public History history() {
-    // Lance writes a branch's manifest before its record, so each record seen here has one below.
-    return wholeHistory(refs.list());
+    return lister().whole();
   }
 
   /**
@@ -153,7 +150,7 @@ public final class Table implements AutoCloseable {
   @Internal
   public List<ManifestFile> manifests() {
     Refs.Listing none = new Refs.Listing(List.of(), Set.of(), List.of());
-    return wholeHistory(none).manifests();
+    return new HistoryLister(store, environment, none).whole().manifests();
   }
 
   /**
@@ -165,54 +162,43 @@ public final class Table implements AutoCloseable {
    */
   @Internal
   public History historySince(History earlier, List<ManifestFile> ofInterest) {
-    Refs.Listing listing = refs.list(); // Before the manifests, as in history().
-    ManifestFile head = earlier.head(VersionId.MAIN).orElseThrow();
-    List<ManifestFile> older =
-        ofInterest.stream()
-            .filter(file -> file.root().isEmpty() && file.number() < head.number())
-            .toList();
-    // Only under inverted names is a range of versions also a range of keys.
-    if (!ManifestNames.isInverted(head) || !older.stream().allMatch(ManifestNames::isInverted)) {
-      return wholeHistory(listing);
-    }
-    List<StoredObject> found =
-        new ArrayList<>(store.list(new KeyRange(ManifestNames.DIRECTORY + "0", head.key(), 1)));
-    if (!found.contains(head.object())) {
-      return wholeHistory(listing);
-    }
-    List<VersionRange> listed = new ArrayList<>(List.of(VersionRange.from(head.number())));
-    if (!older.isEmpty()) {
-      VersionRange range = VersionRange.across(older);
-      listed.add(range);
-      found.addAll(
-          store.list(
-              new KeyRange(
-                  ManifestNames.keyLike(head, "", range.last()),
-                  ManifestNames.keyLike(head, "", range.first()),
-                  older.size())));
-    }
-    return history(listing, manifestsIn(found)).filledFrom(earlier, listed);
+    return lister().since(earlier, ofInterest);
   }
 
-  private History wholeHistory(Refs.Listing listing) {
-    return history(listing, manifestsIn(ManifestNames.DIRECTORY));
+  /**
+   * As {@link #historySince}, without a look for newer versions of main. On a disk, and under plain
+   * names, that look goes through all of its manifests.
+   *
+   * @throws NoTableException if there is no table
+   */
+  @Internal
+  public History historyRechecked(History earlier, List<ManifestFile> ofInterest) {
+    return lister().recheck(earlier, ofInterest);
   }
 
-  private History history(Refs.Listing listing, Stream<ManifestFile> main) {
-    History history =
-        History.of(Stream.concat(main, manifestsIn(ManifestNames.BRANCH_ROOTS)).toList(), listing);
-    if (history.head(VersionId.MAIN).isEmpty()) {
-      throw new NoTableException(store.uri());
-    }
-    return history;
+  /**
+   * As {@link #history}, for a caller that looks for manifests other than those it knows. Of a long
+   * unbroken run of them on main, only the two ends are listed. So it may show one that has gone.
+   *
+   * <p>It lists every number that was free, so it finds what an undo or a late writer has put into
+   * a gap. A number within the run is free only once another cleanup has removed it. An undo then
+   * writes the same manifest back, and any other writer has taken longer than {@code keep.within}.
+   *
+   * @throws NoTableException if there is no table
+   */
+  @Internal
+  public History historyAround(List<ManifestFile> known) {
+    return lister().around(known);
   }
 
-  private Stream<ManifestFile> manifestsIn(String directory) {
-    return manifestsIn(store.list(directory));
+  private HistoryLister lister() {
+    return new HistoryLister(store, environment, refs.list());
   }
 
-  private static Stream<ManifestFile> manifestsIn(List<StoredObject> objects) {
-    return objects.stream().flatMap(object -> ManifestNames.parse(object).stream());
+  /** As {@link ObjectStore#list(String)}, and faster for a directory that may be large. */
+  @Internal
+  public List<StoredObject> list(String directory) {
+    return ParallelListing.of(store, directory, environment);
   }
 
   /** Looks for one version without a listing. */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A cleanup's notices in its own hands.
  *
  * <p>The run's notice names all that is to go, and binds readers only for {@link Notice#RUN_TTL}
- * after each write. No delete is sent on its strength. A batch's notice names what one request
- * deletes, and binds them for as long as that request may be under way.
+ * after each write. No delete is sent on its strength. A batch's notice names what is deleted at
+ * once, and binds them for as long as those requests may be under way.
  */
 public final class NoticeWriter {
   /** Early, to leave most of {@link #HANDOVER_LIMIT} to the look at the claims. */

@@ -15,6 +15,9 @@ import java.util.function.Function;
  * unless it is locked and the run can do without deleting it.
  */
 public final class BulkDeleter {
+  /** S3 takes about 3,500 deletes a second under one prefix, so more would only be throttled. */
+  public static final int BATCHES_AT_ONCE = 4;
+
   private final ObjectStore store;
   private final AtomicReference<DeleteException> firstFailure = new AtomicReference<>();
   private final Set<String> locked = ConcurrentHashMap.newKeySet();

@@ -33,6 +33,16 @@ public abstract class ForwardingStore implements ObjectStore {
   }
 
   @Override
+  public Pages pages(String directory, @Nullable String near) {
+    return store.pages(directory, near);
+  }
+
+  @Override
+  public List<StoredObject> statAll(List<String> keys) {
+    return store.statAll(keys);
+  }
+
+  @Override
   public Page page(String directory, @Nullable String after) {
     return store.page(directory, after);
   }

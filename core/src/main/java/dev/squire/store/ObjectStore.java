@@ -4,6 +4,9 @@ import dev.squire.RefusedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,21 @@ public interface ObjectStore extends AutoCloseable {
    */
   record Page(List<StoredObject> objects, boolean complete) {}
 
+  /** A listing under way. */
+  interface Pages {
+    /** Sends one request. A page may be empty, and still not be the last. */
+    Page next();
+
+    /** Reads it to its end. */
+    default void forEach(Consumer<StoredObject> visitor) {
+      Page page;
+      do {
+        page = next();
+        page.objects().forEach(visitor);
+      } while (!page.complete());
+    }
+  }
+
   TableUri uri();
 
   /**
@@ -38,6 +56,17 @@ public interface ObjectStore extends AutoCloseable {
   /** As {@link #list(String)}, at the cost of only this part of a directory. */
   default List<StoredObject> list(KeyRange range) {
     return list(range.directory()).stream().filter(object -> range.contains(object.key())).toList();
+  }
+
+  /**
+   * As {@link #list(String)}, a page at a time and in an order that the store keeps to. It sends no
+   * request yet. A store without pages answers with everything at once.
+   *
+   * @param near about where to start; null for the beginning. A store may start anywhere else, or
+   *     show nothing, but from its first object on it leaves none out
+   */
+  default Pages pages(String directory, @Nullable String near) {
+    return () -> new Page(list(directory), true);
   }
 
   /**
@@ -92,6 +121,18 @@ public interface ObjectStore extends AutoCloseable {
   }
 
   Optional<StoredObject> stat(String key);
+
+  /**
+   * Those of these objects that exist, as a listing shows them.
+   *
+   * @param keys at least one, that could be the ends of a {@link KeyRange} and lie close together
+   */
+  default List<StoredObject> statAll(List<String> keys) {
+    SortedSet<String> wanted = new TreeSet<>(keys);
+    return list(new KeyRange(wanted.first(), wanted.last(), wanted.size())).stream()
+        .filter(object -> wanted.contains(object.key()))
+        .toList();
+  }
 
   /** {@code length} bytes from {@code offset}, or fewer where the object ends before that. */
   Optional<byte[]> read(String key, long offset, int length);

@@ -37,7 +37,7 @@ class CleanupCostTest {
 
     assertThat(manifestsRead()).containsExactly(compacted.key(), appended.get(99).key());
     assertThat(requests())
-        .isEqualTo(Map.of("LIST", 26L, "READ", 16L, "STAT", 6L, "PUT", 9L, "DELETE", 4L));
+        .isEqualTo(Map.of("LIST", 25L, "READ", 16L, "STAT", 7L, "PUT", 9L, "DELETE", 4L));
   }
 
   @Test
@@ -94,7 +94,7 @@ class CleanupCostTest {
     assertThat(manifestsRead())
         .containsExactlyInAnyOrderElementsOf(fresh.stream().map(Version::key).toList());
     assertThat(requests())
-        .isEqualTo(Map.of("LIST", 26L, "READ", 25L, "STAT", 5L, "PUT", 9L, "DELETE", 4L));
+        .isEqualTo(Map.of("LIST", 25L, "READ", 25L, "STAT", 6L, "PUT", 9L, "DELETE", 4L));
   }
 
   @Test
@@ -103,8 +103,8 @@ class CleanupCostTest {
 
     scripted.cleanup();
 
-    // Four pages to plan, one for temporary manifests, two for each batch, and two last looks.
-    assertThat(scripted.requests).filteredOn("LIST _versions/"::equals).hasSize(4 + 1 + 4 * 2 + 2);
+    // Four pages to plan, one for temporary manifests, one for each batch, and two last looks.
+    assertThat(scripted.requests).filteredOn("LIST _versions/"::equals).hasSize(4 + 1 + 4 + 2);
     assertThat(scripted.versionNumbers()).containsExactly(3500L);
   }
 

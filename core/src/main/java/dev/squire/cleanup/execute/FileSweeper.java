@@ -33,9 +33,6 @@ import java.util.stream.Stream;
  * read one that did before the first has committed by the second.
  */
 public final class FileSweeper {
-  /** S3 takes about 3,500 deletes a second under one prefix, so more would only be throttled. */
-  private static final int BATCHES_AT_ONCE = 4;
-
   private final Table table;
   private final Ledger ledger;
   private final CleanupPlan plan;
@@ -98,7 +95,10 @@ public final class FileSweeper {
     if (!due.equals(record.pending()) && plan.settings().waitsToSettle()) {
       progress.waiting("waiting " + Durations.format(settle) + " for work in flight");
       table.environment().time().sleep(settle);
-      due = recheck(table.history(), /* withWindow= */ true) ? record.pending() : new BitSet();
+      due =
+          recheck(table.historyAround(plan.surviving()), /* withWindow= */ true)
+              ? record.pending()
+              : new BitSet();
       if (due.isEmpty()) {
         stampAndRecord();
       }
@@ -116,7 +116,8 @@ public final class FileSweeper {
    */
   private boolean recheck(History listed, boolean withWindow) {
     // A listing can miss a manifest that is written while it runs.
-    History history = VersionGaps.noneSince(heads, listed) ? listed : table.history();
+    History history =
+        VersionGaps.noneSince(heads, listed) ? listed : table.historyAround(plan.surviving());
     List<ManifestFile> unread =
         Stream.concat(
                 history.manifests().stream(),
@@ -171,7 +172,7 @@ public final class FileSweeper {
     progress.report("deleting files", 0, total);
     table
         .environment()
-        .limitedTo(BATCHES_AT_ONCE)
+        .limitedTo(BulkDeleter.BATCHES_AT_ONCE)
         .fetchEach(
             BulkDeleter.batches(LazyLists.of(due, index -> index)),
             batch -> {

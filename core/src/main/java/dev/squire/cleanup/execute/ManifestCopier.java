@@ -58,7 +58,7 @@ public final class ManifestCopier {
             });
     // Another cleanup that removes a version after this look will see its copy. One that did so
     // before may not have, and may be deleting its files.
-    History history = table.history();
+    History history = table.historyRechecked(plan.inputs().history(), copied);
     List<ManifestFile> safe = copied.stream().filter(history::has).toList();
     BulkDeleter.deleteOrFail(
         table.store(),

@@ -1,5 +1,6 @@
 package dev.squire.cleanup.execute;
 
+import dev.squire.Environment;
 import dev.squire.Progress;
 import dev.squire.SquireException;
 import dev.squire.cleanup.plan.ClaimCollector;
@@ -16,6 +17,7 @@ import dev.squire.pin.Pins;
 import dev.squire.pin.QuarantinePin;
 import dev.squire.retention.Claim;
 import dev.squire.store.BulkDeleter;
+import dev.squire.store.ObjectStore;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,9 +29,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Removes a plan's manifests under a notice, sparing whatever is claimed in the meantime. */
+/**
+ * Removes a plan's manifests under a notice, sparing whatever is claimed in the meantime.
+ *
+ * <p>A batch is as many as can be deleted at once, so that every request follows its look at the
+ * claims directly and none waits for another.
+ */
 public final class VersionRemover {
-
+  private final Environment deleting;
   private final Table table;
   private final History planned;
   private final MetadataClaims metadataClaims;
@@ -42,7 +49,7 @@ public final class VersionRemover {
   /** Their delete was sent and did not succeed, so it may yet land. The notice must outlive it. */
   private final Set<ManifestFile> inDoubt = new LinkedHashSet<>();
 
-  /** As of the last look. It is current for the heads and for the batch that follows that look. */
+  /** As of the last look, for the batch that follows it and for the heads that may claim some. */
   private History current;
 
   /** Those of the last look, which cover nothing that is still waiting. */
@@ -55,6 +62,7 @@ public final class VersionRemover {
       String runId,
       BulkDeleter deleter,
       Progress progress) {
+    this.deleting = table.environment().limitedTo(BulkDeleter.BATCHES_AT_ONCE);
     this.table = table;
     this.planned = plan.inputs().history();
     this.metadataClaims = plan.inputs().metadataClaims();
@@ -133,7 +141,11 @@ public final class VersionRemover {
     waiting.subList(0, batch.size()).clear();
     inDoubt.addAll(batch);
     try {
-      List<ManifestFile> deleted = deleter.deleteBatch(batch, ManifestFile::key);
+      List<ManifestFile> deleted = new ArrayList<>();
+      deleting.fetchEach(
+          BulkDeleter.batches(batch),
+          request -> deleter.deleteBatch(request, ManifestFile::key),
+          (request, gone) -> deleted.addAll(gone));
       deleted.forEach(inDoubt::remove);
       current = current.without(deleted);
       return deleted;
@@ -145,7 +157,8 @@ public final class VersionRemover {
   }
 
   private List<ManifestFile> nextBatch() {
-    return List.copyOf(BulkDeleter.batches(waiting).get(0));
+    int most = deleting.parallelism() * ObjectStore.MAX_DELETE_BATCH;
+    return List.copyOf(waiting.subList(0, Math.min(most, waiting.size())));
   }
 
   /**
@@ -157,7 +170,10 @@ public final class VersionRemover {
     List<ListedPin> pins = new Pins(table).list();
     QuarantinePin.check(pins);
     List<ManifestFile> batch = nextBatch();
-    current = table.historySince(current, batch);
+    current =
+        metadataClaims.followsHeads()
+            ? table.historySince(current, batch)
+            : table.historyRechecked(current, batch);
     Set<Claim> claims = new HashSet<>(ClaimCollector.read(table, current, pins, now));
     claims.addAll(metadataClaims.claimsIn(table, current, now));
     List<Claim> fresh = claims.stream().filter(claim -> !honoured.contains(claim)).toList();

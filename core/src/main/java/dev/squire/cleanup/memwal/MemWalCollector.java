@@ -203,8 +203,7 @@ public final class MemWalCollector {
     List<TableFile> deleted = new ArrayList<>();
     for (Shard shard : plan.inputs().shards()) {
       // Manifests go last, the oldest first, and one that stays stops the later batches: Lance
-      // looks
-      // for the newest by counting upwards, so gaps are best avoided.
+      // looks for the newest by counting upwards, so gaps are best avoided.
       List<ShardFile> files =
           shard.files().stream()
               .filter(file -> garbage.containsKey(file.object().key()))

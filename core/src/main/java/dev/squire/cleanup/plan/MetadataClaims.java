@@ -64,12 +64,17 @@ public record MetadataClaims(
     return new MetadataClaims(cursors, claims, new Settings(settings.cursors(), promoting));
   }
 
+  /** Whether a newer head could claim versions. */
+  public boolean followsHeads() {
+    return !settings.equals(Settings.NONE);
+  }
+
   /**
    * The claims of a later history, in which a cursor may have been written or moved back, or a
    * restore may have taken the mark back.
    */
   public List<Claim> claimsIn(Table table, History later, Instant now) {
-    if (settings.equals(Settings.NONE)) {
+    if (!followsHeads()) {
       return List.of();
     }
     List<Manifest> heads = later.recordedHeads().stream().map(table::read).toList();

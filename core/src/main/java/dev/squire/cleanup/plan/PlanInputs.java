@@ -112,13 +112,13 @@ public record PlanInputs(
   public static List<TableFile> list(Table table, History history, Scope scope) {
     ObjectStore store = table.store();
     if (scope == Scope.EVERYTHING) {
-      return DirectoryLayout.classify(store.list(""), history.recordedRoots());
+      return DirectoryLayout.classify(table.list(""), history.recordedRoots());
     }
     List<Supplier<List<StoredObject>>> parts = new ArrayList<>();
     parts.add(() -> store.list(DirectoryLayout.UNFINISHED_MANIFESTS));
     parts.add(() -> store.list(REPORTS_AND_WINDOW));
     for (String directory : DirectoryLayout.collectableDirectories(history.recordedRoots())) {
-      parts.add(() -> store.list(directory));
+      parts.add(() -> table.list(directory));
     }
     List<List<StoredObject>> listed = new ArrayList<>();
     table.environment().fetchEach(parts, Supplier::get, (part, objects) -> listed.add(objects));

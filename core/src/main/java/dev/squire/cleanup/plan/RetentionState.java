@@ -38,12 +38,20 @@ public record RetentionState(
     Map<String, Tag> tagsWithoutPin,
     Set<VersionId> waiting) {
 
-  /** Each order here lets a conclusion be drawn from an absence. */
   public static RetentionState read(Table table, Instant now) {
+    return read(table, now, List.of());
+  }
+
+  /**
+   * Each order here lets a conclusion be drawn from an absence.
+   *
+   * @param known as for {@link Table#historyAround}
+   */
+  public static RetentionState read(Table table, Instant now, List<ManifestFile> known) {
     List<StoredObject> listed = Notice.list(new Ledger(table));
     List<Notice> notices = Notice.readStanding(table, listed, now);
     // After the notices: a version that one names and that is not listed here is really gone.
-    History history = table.history();
+    History history = table.historyAround(known);
     // After the tags: a pin is written before its tag, so a tag without a pin here has lost it.
     Pins pins = new Pins(table);
     List<ListedPin> found = pins.list();

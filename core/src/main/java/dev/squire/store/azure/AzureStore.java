@@ -62,8 +62,13 @@ final class AzureStore implements ObjectStore {
   @Override
   public List<StoredObject> list(String directory) {
     List<StoredObject> found = new PackedObjects();
-    listings.forEach(directory, found::add);
+    pages(directory, null).forEach(found::add);
     return found;
+  }
+
+  @Override
+  public Pages pages(String directory, @Nullable String near) {
+    return listings.pages(directory, near);
   }
 
   @Override
@@ -78,7 +83,7 @@ final class AzureStore implements ObjectStore {
 
   @Override
   public void forEachSize(ObjLongConsumer<String> visitor) {
-    listings.forEach("", object -> visitor.accept(object.key(), object.size()));
+    pages("", null).forEach(object -> visitor.accept(object.key(), object.size()));
   }
 
   @Override

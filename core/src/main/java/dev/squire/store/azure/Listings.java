@@ -5,7 +5,6 @@ import dev.squire.store.ObjectStore;
 import dev.squire.store.StoredObject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +32,18 @@ record Listings(Source source) {
    */
   record Segment(List<StoredObject> objects, @Nullable String next) {}
 
-  void forEach(String directory, Consumer<StoredObject> visitor) {
-    String marker = null;
-    do {
-      Segment segment = source.list(directory, null, marker, LARGEST_PAGE);
-      segment.objects().forEach(visitor);
-      marker = segment.next();
-    } while (marker != null);
+  ObjectStore.Pages pages(String directory, @Nullable String near) {
+    return new ObjectStore.Pages() {
+      private @Nullable String marker;
+
+      @Override
+      public ObjectStore.Page next() {
+        Segment segment =
+            source.list(directory, marker == null ? near : null, marker, LARGEST_PAGE);
+        marker = segment.next();
+        return new ObjectStore.Page(segment.objects(), marker == null);
+      }
+    };
   }
 
   /**

@@ -38,9 +38,18 @@ final class GcsStore implements ObjectStore {
   @Override
   public List<StoredObject> list(String directory) {
     List<StoredObject> found = new PackedObjects();
-    new GcsListing(table, directory, request -> {})
-        .forEachPage(page -> found.addAll(page.objects()));
+    pages(directory, null).forEach(found::add);
     return found;
+  }
+
+  @Override
+  public Pages pages(String directory, @Nullable String near) {
+    GcsListing listing =
+        new GcsListing(
+            table,
+            directory,
+            request -> request.setStartOffset(near == null ? null : table.name(near)));
+    return () -> new Page(listing.next().objects(), listing.isComplete());
   }
 
   @Override
@@ -61,16 +70,14 @@ final class GcsStore implements ObjectStore {
   @Override
   public Page page(String directory, @Nullable String after) {
     // The listing starts at that key, and not after it.
-    GcsListing listing =
-        new GcsListing(
-            table,
-            directory,
-            request -> request.setStartOffset(after == null ? null : table.name(after)));
+    Pages pages = pages(directory, after);
+    Page page;
     List<StoredObject> found;
     do {
-      found = listing.next().objects().stream().filter(each -> !each.key().equals(after)).toList();
-    } while (found.isEmpty() && !listing.isComplete());
-    return new Page(found, listing.isComplete());
+      page = pages.next();
+      found = page.objects().stream().filter(each -> !each.key().equals(after)).toList();
+    } while (found.isEmpty() && !page.complete());
+    return new Page(found, page.complete());
   }
 
   @Override

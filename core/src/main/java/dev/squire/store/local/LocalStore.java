@@ -195,6 +195,26 @@ final class LocalStore implements ObjectStore {
         path -> Optional.ofNullable(attributes(path)).map(found -> describe(key, found)));
   }
 
+  /** A range would read the names of the whole directory. */
+  @Override
+  public List<StoredObject> statAll(List<String> keys) {
+    String directory = keys.get(0).substring(0, keys.get(0).lastIndexOf('/') + 1);
+    return request(
+        "list",
+        directory,
+        path -> {
+          List<StoredObject> found = new ArrayList<>();
+          for (String key : keys) {
+            BasicFileAttributes attributes =
+                attributes(path.resolve(key.substring(directory.length())));
+            if (attributes != null && !attributes.isDirectory()) {
+              found.add(describe(key, attributes));
+            }
+          }
+          return found;
+        });
+  }
+
   @Override
   public Optional<byte[]> read(String key, long offset, int length) {
     return request(
@@ -346,12 +366,12 @@ final class LocalStore implements ObjectStore {
     }
   }
 
-  /** A network file system stamps files with its server's clock, which this may differ from. */
   @Override
   public List<NoncurrentObject> listNoncurrent() {
     return List.of();
   }
 
+  /** A network file system stamps files with its server's clock, which this may differ from. */
   @Override
   public Instant estimateTime(String directory) {
     return time.now();

@@ -81,13 +81,22 @@ final class S3Store implements ObjectStore {
   @Override
   public List<StoredObject> list(String directory) {
     List<StoredObject> found = new PackedObjects();
-    String token = null;
-    do {
-      ListObjectsV2Response page = page(directory, null, token, 1000);
-      found.addAll(objects(page));
-      token = page.isTruncated() ? page.nextContinuationToken() : null;
-    } while (token != null);
+    pages(directory, null).forEach(found::add);
     return found;
+  }
+
+  @Override
+  public Pages pages(String directory, @Nullable String near) {
+    return new Pages() {
+      private @Nullable String token;
+
+      @Override
+      public Page next() {
+        ListObjectsV2Response page = page(directory, token == null ? near : null, token, 1000);
+        token = page.nextContinuationToken();
+        return new Page(objects(page), !page.isTruncated());
+      }
+    };
   }
 
   @Override

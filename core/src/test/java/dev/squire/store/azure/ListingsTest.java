@@ -143,7 +143,7 @@ class ListingsTest {
   void anEmptyPageIsNotTheEnd(Namespace namespace) {
     Listings listings = new Listings(new Account(namespace, KEYS, 2));
     List<StoredObject> all = new ArrayList<>();
-    listings.forEach("", all::add);
+    listings.pages("", null).forEach(all::add);
 
     assertThat(keysOf(all)).containsExactlyInAnyOrderElementsOf(KEYS);
     assertThat(listings.someKeys("d/", 5)).hasSize(5);
