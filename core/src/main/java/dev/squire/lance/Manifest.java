@@ -205,6 +205,10 @@ public final class Manifest {
     return new UUID(bytes.getLong(), bytes.getLong());
   }
 
+  Wire.IndexSection indexSection() {
+    return indexSection;
+  }
+
   public Schema schema() {
     return Schema.of(wire);
   }

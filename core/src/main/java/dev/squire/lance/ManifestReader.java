@@ -57,14 +57,43 @@ final class ManifestReader {
     return read(store, file, reader -> new UnparsedManifest(reader.message(), reader::complete));
   }
 
+  /**
+   * The {@code Manifest} message from its byte {@code from} on, in one request. Empty if that is
+   * more than {@code most} bytes, or if the manifest is gone.
+   *
+   * @throws MalformedException if it is damaged
+   */
+  static Optional<ByteBuffer> readEndOfMessage(
+      ObjectStore store, ManifestFile file, int from, int most) {
+    long end = file.object().size() - FOOTER_BYTES;
+    return open(store, file, most + FOOTER_BYTES)
+        .flatMap(
+            reader -> {
+              long start = reader.messageOffset() + Integer.BYTES + from;
+              return start < reader.tailStart || start > end
+                  ? Optional.empty()
+                  : Optional.of(reader.range(start, (int) (end - start)).slice());
+            });
+  }
+
+  /** Where in the file a message of this length has its length written. */
+  static long messageOffset(ManifestFile file, int messageBytes) {
+    return file.object().size() - FOOTER_BYTES - messageBytes - Integer.BYTES;
+  }
+
+  private static Optional<ManifestReader> open(
+      ObjectStore store, ManifestFile file, int tailBytes) {
+    long tailStart = Math.max(0, file.object().size() - tailBytes);
+    // One byte more than there should be, to notice a longer file under the same name.
+    return store
+        .read(file.key(), tailStart, (int) (file.object().size() - tailStart) + 1)
+        .map(tail -> new ManifestReader(store, file, tailStart, tail));
+  }
+
   private static <T> Optional<T> read(
       ObjectStore store, ManifestFile file, Function<ManifestReader, T> parse) {
-    long tailStart = Math.max(0, file.object().size() - TAIL_BYTES);
     try {
-      // One byte more than there should be, to notice a longer file under the same name.
-      return store
-          .read(file.key(), tailStart, (int) (file.object().size() - tailStart) + 1)
-          .map(tail -> parse.apply(new ManifestReader(store, file, tailStart, tail)));
+      return open(store, file, TAIL_BYTES).map(parse);
     } catch (MalformedException e) {
       if (store.stat(file.key()).isEmpty()) {
         return Optional.empty(); // It went between two of our requests.
@@ -83,6 +112,14 @@ final class ManifestReader {
 
   /** The bytes of the {@code Manifest} message. */
   private ByteBuffer message() {
+    long offset = messageOffset();
+    if (offset + Integer.BYTES + lengthAt(offset) + FOOTER_BYTES != size) {
+      throw new MalformedException("its lengths do not add up");
+    }
+    return section(offset);
+  }
+
+  private long messageOffset() {
     if (tailStart + tail.length != size) {
       throw new MalformedException("it has changed since it was listed");
     }
@@ -96,10 +133,7 @@ final class ManifestReader {
     if (major != 0) {
       throw new MalformedException("its format is the unknown " + major + "." + minor);
     }
-    if (offset + Integer.BYTES + lengthAt(offset) + FOOTER_BYTES != size) {
-      throw new MalformedException("its lengths do not add up");
-    }
-    return section(offset);
+    return offset;
   }
 
   private Manifest complete(Wire.Manifest manifest) {

@@ -7,9 +7,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,7 @@ public final class ManifestScan {
    * those findings, which {@code RulesTest} keeps true.
    */
   public static final String RULES =
-      "b6cb4fca76516960 "
+      "8a154cb68e80ce77 "
           + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
 
   /** Hears the findings. Manifests are counted from 0, in the order in which they were read. */
@@ -46,20 +46,28 @@ public final class ManifestScan {
   private final Table table;
   private final Set<String> accepted;
   private final Listener listener;
+  private final Progress progress;
+  private final int total;
   private @Nullable UnparsedManifest previous;
 
   /** One for each fragment of {@link #previous}. */
   private List<Run> runs = List.of();
 
   private int count;
+  private int done;
 
-  private ManifestScan(Table table, Set<String> accepted, Listener listener) {
+  private ManifestScan(
+      Table table, Set<String> accepted, Listener listener, Progress progress, int total) {
     this.table = table;
     this.accepted = accepted;
     this.listener = listener;
+    this.progress = progress;
+    this.total = total;
   }
 
   /**
+   * Reads each manifest whole.
+   *
    * @param files best in the order of their versions
    * @throws RefusedException as {@link Manifest#requireUnderstood}
    */
@@ -69,16 +77,49 @@ public final class ManifestScan {
       Set<String> accepted,
       Listener listener,
       Progress progress) {
-    ManifestScan scan = new ManifestScan(table, accepted, listener);
-    AtomicInteger done = new AtomicInteger();
+    new ManifestScan(table, accepted, listener, progress, files.size()).take(files, Map.of());
+  }
+
+  /**
+   * Finds the same as {@link #run}, but of an {@link AppendRun} reads only the tails. So it does
+   * not notice damage to the rest of those.
+   */
+  public static void runAcrossAppends(
+      Table table,
+      List<ManifestFile> files,
+      Set<String> accepted,
+      Listener listener,
+      Progress progress) {
+    AppendCandidates candidates = AppendCandidates.among(files);
+    new ManifestScan(table, accepted, listener, progress, files.size())
+        .take(candidates.others(), candidates.before());
+  }
+
+  private void take(List<ManifestFile> whole, Map<ManifestFile, List<ManifestFile>> before) {
     table.readEach(
-        files,
-        scan::fetch,
+        whole,
+        this::fetch,
         (file, fetched) -> {
-          scan.accept(file, fetched);
-          progress.report("reading manifests", done.incrementAndGet(), files.size());
+          if (before.containsKey(file)) {
+            acceptBetween(before.get(file), fetched.unparsed());
+          }
+          accept(file, fetched);
         });
-    scan.runs.forEach(scan::end);
+    runs.forEach(this::end);
+  }
+
+  private void acceptBetween(List<ManifestFile> files, @Nullable UnparsedManifest last) {
+    Optional<List<UnparsedManifest>> appends =
+        previous == null || last == null
+            ? Optional.empty()
+            : AppendRun.read(table, previous, files, last);
+    if (appends.isEmpty()) {
+      table.readEach(files, this::fetch, this::accept);
+      return;
+    }
+    for (UnparsedManifest unparsed : appends.get()) {
+      accept(unparsed.withoutFragments().file(), new Fetched(unparsed, null));
+    }
   }
 
   private Fetched fetch(ManifestFile file) {
@@ -108,6 +149,7 @@ public final class ManifestScan {
         throw firstRefusal;
       }
     }
+    progress.report("reading manifests", ++done, total);
   }
 
   /** Changes nothing until the whole manifest has proved sound. */
@@ -116,8 +158,9 @@ public final class ManifestScan {
     UnparsedManifest before = previous != null && previous.resolvesLike(unparsed) ? previous : null;
     List<Run> next = new ArrayList<>(unparsed.fragmentCount());
     List<Run> ended = new ArrayList<>();
-    int old = 0;
-    for (int fragment = 0; fragment < unparsed.fragmentCount(); fragment++) {
+    int old = before == null ? 0 : unparsed.fragmentsSharedWith(before);
+    next.addAll(runs.subList(0, old));
+    for (int fragment = old; fragment < unparsed.fragmentCount(); fragment++) {
       // Lance lists fragments by rising id. In any other order, more of them are parsed.
       long id = unparsed.fragmentId(fragment);
       while (old < runs.size() && runs.get(old).fragmentId() < id) {

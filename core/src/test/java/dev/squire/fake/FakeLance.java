@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import dev.squire.lance.VersionId;
+import dev.squire.lance.internal.TransactionWire;
 import dev.squire.lance.internal.Wire;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +67,13 @@ public final class FakeLance {
     }
   }
 
+  // The numbers of operations in a transaction.
+  public static final int APPEND = 100;
+  public static final int OVERWRITE = 102;
+
+  public static final Wire.Field WIDE_FIELD =
+      Wire.Field.newBuilder().setNameBytes(ByteString.copyFromUtf8("x".repeat(64 << 10))).build();
+
   private final FakeBucket bucket;
   private final boolean oldNames;
   private final Map<String, Version> committed = new TreeMap<>();
@@ -71,6 +81,7 @@ public final class FakeLance {
   private long nextNumber = 1;
   private boolean hideOverlays;
   private long flags;
+  private boolean wide;
 
   public FakeLance(FakeBucket bucket, boolean oldNames) {
     this.bucket = bucket;
@@ -85,6 +96,11 @@ public final class FakeLance {
   /** Every manifest from now on has these feature flags. */
   public void setFlags(long flags) {
     this.flags = flags;
+  }
+
+  /** From now on a wide schema makes manifests so large that Squire reads only part of some. */
+  public void widen() {
+    wide = true;
   }
 
   /** Uploads a file that nothing names yet. */
@@ -130,9 +146,7 @@ public final class FakeLance {
     Set<String> needs = new TreeSet<>(Set.of(root + "_transactions/" + transaction));
     needs.forEach(key -> bucket.put(key, "x"));
     parts.forEach(part -> needs.addAll(part.keys()));
-    String name = oldNames ? String.valueOf(id.number()) : Long.toUnsignedString(~id.number());
-    Version version =
-        new Version(id, root + "_versions/" + name + ".manifest", List.copyOf(parts), needs, time);
+    Version version = new Version(id, key(id), List.copyOf(parts), needs, time);
     byte[] content = encode(version, transaction);
     byContent.put(ByteBuffer.wrap(content), version);
     put.accept(version.key(), content);
@@ -185,15 +199,43 @@ public final class FakeLance {
 
   /** A manifest file: the index section, the manifest and the footer. */
   public static byte[] frame(Wire.Manifest.Builder manifest, Wire.IndexSection indexes) {
-    byte[] section = indexes.toByteArray();
-    byte[] message = manifest.setIndexSection(0).build().toByteArray();
-    return ByteBuffer.allocate(4 + section.length + 4 + message.length + 16)
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .putInt(section.length)
-        .put(section)
-        .putInt(message.length)
+    return frame(manifest.setIndexSection(0), List.of(indexes.toByteString()));
+  }
+
+  /** The same, with the transaction after the index section. */
+  public static byte[] frame(
+      Wire.Manifest.Builder manifest, Wire.IndexSection indexes, ByteString transaction) {
+    manifest.setIndexSection(0).setTransactionSection(4L + indexes.getSerializedSize());
+    return frame(manifest, List.of(indexes.toByteString(), transaction));
+  }
+
+  /** The transaction that this manifest names, with an operation that lists these fragments. */
+  public static ByteString transaction(
+      Wire.ManifestOrBuilder manifest, int operation, List<Wire.DataFragment> fragments) {
+    String[] name = manifest.getTransactionFile().split("[-.]", -1);
+    UnknownFieldSet.Field.Builder listed = UnknownFieldSet.Field.newBuilder();
+    fragments.forEach(
+        f -> listed.addLengthDelimited(f.toBuilder().clearId().build().toByteString()));
+    ByteString content =
+        UnknownFieldSet.newBuilder().addField(1, listed.build()).build().toByteString();
+    return TransactionWire.Transaction.newBuilder()
+        .setReadVersion(Long.parseLong(name[0]))
+        .setUuid(name[1])
+        .setUnknownFields(
+            UnknownFieldSet.newBuilder().mergeLengthDelimitedField(operation, content).build())
+        .build()
+        .toByteString();
+  }
+
+  private static byte[] frame(Wire.Manifest.Builder manifest, List<ByteString> sections) {
+    byte[] message = manifest.build().toByteArray();
+    int offset = sections.stream().mapToInt(section -> 4 + section.size()).sum();
+    ByteBuffer file =
+        ByteBuffer.allocate(offset + 4 + message.length + 16).order(ByteOrder.LITTLE_ENDIAN);
+    sections.forEach(section -> section.copyTo(file.putInt(section.size())));
+    return file.putInt(message.length)
         .put(message)
-        .putLong(4L + section.length)
+        .putLong(offset)
         .putShort((short) 0)
         .putShort((short) 2)
         .put("LANC".getBytes(UTF_8))
@@ -247,7 +289,32 @@ public final class FakeLance {
         }
       }
     }
-    return frame(manifest, indexes.build());
+    if (!wide) {
+      return frame(manifest, indexes.build());
+    }
+    manifest.addFields(WIDE_FIELD).setMaxFragmentId((int) nextNumber);
+    return frame(manifest, indexes.build(), transaction(version, manifest));
+  }
+
+  /** An append if it only adds data files to the version before, and else an overwrite. */
+  private ByteString transaction(Version version, Wire.Manifest.Builder manifest) {
+    VersionId id = version.id();
+    Version before = committed.get(key(new VersionId(id.branch(), id.number() - 1)));
+    List<Part> parts = version.parts();
+    int kept = before == null ? 0 : before.parts().size();
+    boolean appends =
+        before != null
+            && Collections.indexOfSubList(parts, before.parts()) == 0
+            && parts.stream().skip(kept).allMatch(part -> part.kind() == Part.Kind.DATA);
+    List<Wire.DataFragment> fragments = manifest.getFragmentsList();
+    return appends
+        ? transaction(manifest, APPEND, fragments.subList(kept, fragments.size()))
+        : transaction(manifest, OVERWRITE, fragments);
+  }
+
+  private String key(VersionId id) {
+    String name = oldNames ? String.valueOf(id.number()) : Long.toUnsignedString(~id.number());
+    return root(id.branch()) + "_versions/" + name + ".manifest";
   }
 
   private static String root(String branch) {

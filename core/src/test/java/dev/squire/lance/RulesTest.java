@@ -25,6 +25,8 @@ class RulesTest {
           "cleanup/usage/NameHash",
           "cleanup/usage/FileUsage",
           "cleanup/usage/UsageCache",
+          "lance/AppendCandidates",
+          "lance/AppendRun",
           "lance/FeatureClassifier",
           "lance/FeatureFlags",
           "lance/FileKind",
@@ -32,6 +34,7 @@ class RulesTest {
           "lance/FileReferences",
           "lance/ManifestReader",
           "lance/ManifestScan",
+          "lance/TransactionReader",
           "lance/UnparsedManifest",
           "lance/FileUnits",
           "store/PercentCoding");

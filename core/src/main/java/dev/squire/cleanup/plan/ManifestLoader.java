@@ -50,9 +50,10 @@ public final class ManifestLoader {
     this.parallelism = table.environment().parallelism();
   }
 
-  /** Reads every manifest, and asks no cache. */
+  /** Reads every manifest whole, and asks no cache. */
   public CleanupPlan planFromEverything() {
-    read(inputs.manifests());
+    ManifestScan.run(
+        table, untried(inputs.manifests()), settings.accepted(), usage.listener(), progress);
     return new CleanupPlanner(inputs, settings).plan();
   }
 
@@ -120,17 +121,17 @@ public final class ManifestLoader {
         manifestsInCache =
             new UsageCache(table, tableId, settings.accepted()).load(inputs.manifests(), usage);
       }
-      uncached = inputs.manifests().stream().filter(usage::isUntried).toList();
+      uncached = untried(inputs.manifests());
     }
     read(manifests);
   }
 
   private void read(List<ManifestFile> manifests) {
-    ManifestScan.run(
-        table,
-        manifests.stream().filter(usage::isUntried).toList(),
-        settings.accepted(),
-        usage.listener(),
-        progress);
+    ManifestScan.runAcrossAppends(
+        table, untried(manifests), settings.accepted(), usage.listener(), progress);
+  }
+
+  private List<ManifestFile> untried(List<ManifestFile> manifests) {
+    return manifests.stream().filter(usage::isUntried).toList();
   }
 }

@@ -6,18 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.squire.Progress;
 import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Lance;
+import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
+import dev.squire.lance.ManifestScan;
 import dev.squire.lance.TableFile;
 import dev.squire.lance.VersionId;
+import dev.squire.lance.internal.Wire;
 import dev.squire.retention.KeepPolicy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,34 +40,87 @@ class Benchmark {
     Figures on(Place copy) throws Exception;
   }
 
+  private record Comparison(Figures squire, Figures floor, Figures lance) {
+    double timesFloor() {
+      return squire.seconds() / floor.seconds();
+    }
+
+    double fewerRequests() {
+      return (double) lance.requests() / squire.requests();
+    }
+  }
+
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
+  private static final int VERSIONS = Integer.getInteger("versions", 10_000);
 
   @Test
   void headOf2460() throws Exception {
-    compareCleanups("headOf2460", "2460-commits", smallCommits(2460), 2461, 1);
+    compareCleanups("headOf2460", "2460-appends", smallCommits(2460), 1);
   }
 
   @Test
   void headOf10000() throws Exception {
-    compareCleanups("headOf10000", "10000-commits", smallCommits(10_000), 10_001, 1);
+    Comparison measured =
+        compareCleanups("headOf" + VERSIONS, VERSIONS + "-appends", smallCommits(VERSIONS), 1);
+    printTarget("times the floor's time", measured.timesFloor(), "at most", 1.25);
   }
 
   @Test
   void nothingHasExpired() throws Exception {
-    compareCleanups("nothingHasExpired", "2460-commits", smallCommits(2460), 2461, 2461);
+    compareCleanups("nothingHasExpired", "2460-appends", smallCommits(2460), 2462);
   }
 
+  /** A compaction is two commits, so each 98 appends and a compaction are 100 versions. */
   @Test
   void hourly() throws Exception {
     Shelf.Recipe anHourAfterACleanup =
         place -> {
           SyntheticTable table = new SyntheticTable(Shelf.uploader(place));
-          table.append(99).compact().append(99).compact().append(9900);
-          Squire.launch(Map.of(), "cleanup", place, Squire.AT_ONCE, "--keep-last=10000")
+          table.append(98).compact().append(98).compact().append(VERSIONS - 100);
+          Squire.launch(Map.of(), "cleanup", place, Squire.AT_ONCE, "--keep-last=" + VERSIONS)
               .succeeded();
-          table.append(99).compact();
+          table.append(98).compact();
         };
-    compareCleanups("hourly", "hourly", anHourAfterACleanup, 10_200, 10_000);
+    // The table holds a cache, which counts only under the rules that it was written by.
+    String table = "hourly-%d-%x".formatted(VERSIONS, ManifestScan.RULES.hashCode());
+    Comparison measured =
+        compareCleanups("hourly" + VERSIONS, table, anHourAfterACleanup, VERSIONS);
+    printTarget("times the floor's time", measured.timesFloor(), "at most", 1.5);
+    printTarget("MB read", measured.squire().bytesRead() / 1e6, "at most", 25);
+    printTarget("times fewer requests than Lance", measured.fewerRequests(), "at least", 100);
+  }
+
+  /** Only names, times and the contents of data files differ. */
+  @Test
+  void theSyntheticTableIsLaidOutAsLanceWouldWriteIt() throws Exception {
+    Place real = Lance.NEWEST.create(Place.onDisk(), 1).place();
+    Lance.NEWEST.at(real).append(0, 1).append(0, 1).compact().append(0, 1);
+    Place synthetic = Place.onDisk();
+    new SyntheticTable((key, content) -> write(synthetic.path().resolve(key), content))
+        .append(3)
+        .compact()
+        .append(1);
+
+    assertThat(synthetic.versions()).isEqualTo(real.versions());
+    for (long version : real.versions()) {
+      assertThat(layout(synthetic, version)).isEqualTo(layout(real, version));
+    }
+  }
+
+  private static List<Object> layout(Place place, long version) throws IOException {
+    Wire.Manifest manifest = Disk.readManifest(place, version);
+    Path transaction = place.path().resolve("_transactions/" + manifest.getTransactionFile());
+    LanceData lance = Lance.NEWEST.at(place).atVersion(version);
+    return List.of(
+        Files.size(Disk.manifest(place, version)) - manifest.getSerializedSize(),
+        Files.size(transaction),
+        manifest.toBuilder()
+            .clearTimestamp()
+            .build()
+            .toString()
+            .replaceAll("[0-9a-f-]{36,}|file_(metadata_)?size_bytes: \\d+", ""),
+        lance.ask("operation", Map.of()),
+        lance.read().size());
   }
 
   /** On disk, because MinIO would take hours to be given a million objects. */
@@ -128,10 +184,9 @@ class Benchmark {
     return place -> new SyntheticTable(Shelf.uploader(place)).append(commits).compact();
   }
 
-  private static void compareCleanups(
-      String name, String table, Shelf.Recipe recipe, long head, int keep) throws Exception {
+  private static Comparison compareCleanups(
+      String name, String table, Shelf.Recipe recipe, int keep) throws Exception {
     Row row = new Row(name, () -> Shelf.copyOf(table, recipe), Benchmark::survivors);
-    long oldest = head - keep + 1;
     Figures squire =
         row.measure(
             "squire",
@@ -141,21 +196,23 @@ class Benchmark {
                     Map.of(), "cleanup", copy, Squire.AT_ONCE, "--keep-last=" + keep));
     Figures floor =
         row.measure("floor", ROUNDS, copy -> Contenders.floor(copy, doomed(copy, keep)));
-    Figures v13 =
-        row.measure(
-            "lance-13", 1, copy -> Contenders.lance13Cleanup(copy, commitTime(copy, oldest)));
-    Figures v7 =
-        row.measure("lance-core", 1, copy -> Contenders.lanceCoreCleanup(copy, oldest, v13));
+    Figures lance = row.measure("pylance", 1, copy -> Contenders.pylanceCleanup(copy, keep));
 
-    assertThat(List.of(floor, v13)).extracting(Figures::outcome).containsOnly(squire.outcome());
-    assertThat(v7.outcome()).isIn(squire.outcome(), Figures.STOPPED);
-    Figures lance = v13.seconds() < v7.seconds() ? v13 : v7;
+    assertThat(List.of(floor, lance)).extracting(Figures::outcome).containsOnly(squire.outcome());
+    Comparison measured = new Comparison(squire, floor, lance);
     System.out.printf(
-        "  Against the faster Lance: %.1f times as fast, 1/%.0f of its requests, 1/%.0f of its bytes. %.2f times the floor%n",
+        "  Against pylance: %.1f times as fast, 1/%.0f of its requests, 1/%.0f of its bytes. %.2f times the floor%n",
         lance.seconds() / squire.seconds(),
-        (double) lance.requests() / squire.requests(),
+        measured.fewerRequests(),
         (double) lance.bytesRead() / squire.bytesRead(),
-        squire.seconds() / floor.seconds());
+        measured.timesFloor());
+    return measured;
+  }
+
+  private static void printTarget(String what, double figure, String bound, double target) {
+    System.out.printf(
+        "  %.2f %s; the target is %s %.2f, and this is %.2f of it%n",
+        figure, what, bound, target, figure / target);
   }
 
   private static Set<String> doomed(Place place, int keep) {
@@ -172,12 +229,6 @@ class Benchmark {
   private static String survivors(Place copy) {
     SortedMap<String, Long> objects = copy.lanceObjects();
     return "%d objects, hash %x".formatted(objects.size(), objects.hashCode());
-  }
-
-  private static Instant commitTime(Place place, long version) {
-    return place
-        .with(table -> table.read(table.find(VersionId.onMain(version)).orElseThrow()).commitTime())
-        .orElseThrow();
   }
 
   private static Figures median(int rounds, Callable<Figures> measure) throws Exception {

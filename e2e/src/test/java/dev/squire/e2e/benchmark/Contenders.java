@@ -15,9 +15,7 @@ import dev.squire.store.StoredObject;
 import dev.squire.store.Stores;
 import dev.squire.store.TableUri;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +25,6 @@ import java.util.function.Function;
 
 /** Runs each program that the benchmark compares, behind a {@link Meter}. */
 final class Contenders {
-  private static final double NO_LIMIT = Double.POSITIVE_INFINITY;
-
   private Contenders() {}
 
   /** Timed as a whole process. */
@@ -39,45 +35,17 @@ final class Contenders {
           all.put("AWS_ENDPOINT_URL", meter.endpoint());
           return Squire.start(all, arguments);
         },
-        false,
-        NO_LIMIT);
+        false);
   }
 
-  /** Timed from opening the table, which leaves out the start of Node and of Lance. */
-  static Figures lance13Cleanup(Place place, Instant before) throws Exception {
-    Path prefix = Tools.prefix("lancedb");
-    return measure(
-        meter -> {
-          ProcessBuilder node =
-              new ProcessBuilder(
-                  prefix.resolve("bin/node").toString(),
-                  Tools.ROOT.resolve("e2e/src/test/writers/timed-cleanup.js").toString(),
-                  options(meter),
-                  place.uri(),
-                  String.valueOf(before.toEpochMilli()));
-          node.environment().put("NODE_PATH", prefix.resolve("node_modules").toString());
-          return Child.start(Tools.isolated(node));
-        },
-        true,
-        NO_LIMIT);
+  /** Timed from opening the table, which leaves out the start of Python and of Lance. */
+  static Figures pylanceCleanup(Place place, int keep) throws Exception {
+    return measure(meter -> python("timed_cleanup.py", meter, place, String.valueOf(keep)), true);
   }
 
-  /** Timed from opening the table. It is stopped once it has surely lost against {@code rival}. */
-  static Figures lanceCoreCleanup(Place place, long before, Figures rival) throws Exception {
-    return measure(meter -> lanceCore(meter, place, before), true, rival.seconds() + 5);
-  }
-
-  /** Timed as a whole process. It is the interpreter that Squire gets too. */
+  /** Timed as a whole process. */
   static Figures pylance(Place place, String work) throws Exception {
-    String script = Tools.ROOT.resolve("e2e/src/test/writers/gigabyte.py").toString();
-    return measure(
-        meter ->
-            Child.start(
-                Tools.isolated(
-                    new ProcessBuilder(
-                        Squire.python(), script, options(meter), place.uri(), work))),
-        false,
-        NO_LIMIT);
+    return measure(meter -> python("gigabyte.py", meter, place, work), false);
   }
 
   /** Lists the table and deletes what is known to go, four batches at a time, in this process. */
@@ -105,23 +73,12 @@ final class Contenders {
     }
   }
 
-  private static Child lanceCore(Meter meter, Place place, long before) {
+  /** It is the interpreter that Squire gets too. */
+  private static Child python(String script, Meter meter, Place place, String argument) {
+    String path = Tools.ROOT.resolve("e2e/src/test/writers").resolve(script).toString();
     return Child.start(
         Tools.isolated(
-            new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-Dsquire.unpacked=" + Squire.LAUNCHER.getParent().resolveSibling("lib/prepared"),
-                "-cp",
-                Squire.LAUNCHER.getParent().resolveSibling("lib")
-                    + "/*:"
-                    + Tools.ROOT.resolve("e2e/target/test-classes"),
-                PlainLanceCore.class.getName(),
-                options(meter),
-                place.uri(),
-                String.valueOf(before))));
+            new ProcessBuilder(Squire.python(), path, options(meter), place.uri(), argument)));
   }
 
   private static String options(Meter meter) {
@@ -133,8 +90,8 @@ final class Contenders {
   /**
    * @param timesItself whether the process prints the seconds that count
    */
-  private static Figures measure(
-      Function<Meter, Child> program, boolean timesItself, double limitSeconds) throws Exception {
+  private static Figures measure(Function<Meter, Child> program, boolean timesItself)
+      throws Exception {
     Minio.get();
     try (Meter meter = new Meter()) {
       long start = System.nanoTime();
@@ -142,11 +99,6 @@ final class Contenders {
       long peak = 0;
       while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
         peak = Math.max(peak, child.peakBytes());
-        if (secondsSince(start) > limitSeconds) {
-          child.kill();
-          return new Figures(
-              secondsSince(start), meter.requests(), meter.bytesRead(), peak, Figures.STOPPED);
-        }
       }
       double seconds = secondsSince(start);
       String out = child.await(Duration.ZERO).succeeded().out();

@@ -7,12 +7,8 @@ package dev.squire.e2e.benchmark;
  * @param outcome the same for all contenders who did the same work
  */
 record Figures(double seconds, long requests, long bytesRead, long peakBytes, String outcome) {
-  static final String STOPPED = "stopped";
-
   Figures endingIn(String result) {
-    return outcome.equals(STOPPED)
-        ? this
-        : new Figures(seconds, requests, bytesRead, peakBytes, result);
+    return new Figures(seconds, requests, bytesRead, peakBytes, result);
   }
 
   String line(String contender) {

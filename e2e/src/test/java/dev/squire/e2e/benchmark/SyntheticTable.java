@@ -3,10 +3,12 @@ package dev.squire.e2e.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import dev.squire.Environment;
 import dev.squire.e2e.support.Disk;
 import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.Place;
+import dev.squire.lance.internal.TransactionWire;
 import dev.squire.lance.internal.Wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,20 +26,32 @@ import java.util.function.Supplier;
 
 /**
  * Writes the history of many small commits in a fraction of the time that Lance would take. Each
- * file is a copy of one that Lance 13 wrote, and each manifest is one of Lance's with other
- * fragments.
+ * data file is a copy of one that the newest pylance wrote, and each manifest is one of its with
+ * other fragments. As there, a transaction lies both in a file and at the start of its manifest.
  */
 final class SyntheticTable {
+  /** Lance's operations, with their numbers in a transaction. */
+  private enum Operation {
+    APPEND(100),
+    OVERWRITE(102),
+    REWRITE(104),
+    RESERVE_FRAGMENTS(107),
+    UPDATE(108);
+
+    private final int number;
+
+    Operation(int number) {
+      this.number = number;
+    }
+  }
+
   /** A table of one fragment, as Lance wrote it. */
-  private record Model(Wire.Manifest manifest, ByteString data, ByteString transaction) {
+  private record Model(Wire.Manifest manifest, ByteString data) {
     static Model of(int rows) throws IOException {
-      Place place = Place.onDisk();
-      Lance.V13.create(place, rows).append(0, rows);
-      Wire.Manifest manifest = Disk.readManifest(place, 2);
+      Place place = Lance.NEWEST.create(Place.onDisk(), rows).place();
+      Wire.Manifest manifest = Disk.readManifest(place, 1);
       return new Model(
-          manifest,
-          read(place, "data/" + manifest.getFragments(1).getFiles(0).getPath()),
-          read(place, "_transactions/" + manifest.getTransactionFile()));
+          manifest, read(place, "data/" + manifest.getFragments(0).getFiles(0).getPath()));
     }
 
     private static ByteString read(Place place, String key) throws IOException {
@@ -47,6 +61,11 @@ final class SyntheticTable {
 
   private final BiConsumer<String, byte[]> put;
   private final Model oneRow = Model.of(1);
+  private final byte[] schema =
+      Wire.Manifest.newBuilder()
+          .addAllFields(oneRow.manifest().getFieldsList())
+          .build()
+          .toByteArray();
   private final Map<String, ByteString> files = new LinkedHashMap<>();
   private final Map<String, Supplier<byte[]>> manifests = new LinkedHashMap<>();
 
@@ -54,6 +73,7 @@ final class SyntheticTable {
   private final List<ByteString> fragments = new ArrayList<>();
 
   private int firstLive;
+  private int reserved;
   private int rows;
   private long version;
 
@@ -64,29 +84,48 @@ final class SyntheticTable {
   /** Commits one row at a time. */
   SyntheticTable append(int commits) {
     for (int i = 0; i < commits; i++) {
-      addFragment(oneRow);
+      UnknownFieldSet.Builder operation = field(1, addFragment(oneRow));
       rows++;
-      commit();
+      if (version == 0) {
+        oneRow
+            .manifest()
+            .getFieldsList()
+            .forEach(column -> operation.mergeLengthDelimitedField(2, column.toByteString()));
+      }
+      commit(version, version == 0 ? Operation.OVERWRITE : Operation.APPEND, operation);
     }
     return flush();
   }
 
-  /** Puts all rows in one fragment, in one commit. */
+  /** Puts all rows in one fragment. One commit reserves its id, and the next lists the old ones. */
   SyntheticTable compact() throws IOException {
-    firstLive = fragments.size();
+    long read = version;
+    reserved = 1;
+    commit(read, Operation.RESERVE_FRAGMENTS, UnknownFieldSet.newBuilder().mergeVarintField(1, 1));
+    reserved = 0;
     addFragment(Model.of(rows));
-    commit();
+    UnknownFieldSet.Builder group = UnknownFieldSet.newBuilder();
+    for (int id = firstLive; id < fragments.size(); id++) {
+      group.mergeLengthDelimitedField(
+          id < fragments.size() - 1 ? 1 : 2,
+          Wire.Manifest.parseFrom(fragments.get(id)).getFragments(0).toByteString());
+    }
+    firstLive = fragments.size() - 1;
+    commit(read, Operation.REWRITE, field(3, group.build().toByteString()));
     return flush();
   }
 
   /** Each commit adds so many fragments, and drops all but the newest {@code live}. */
   SyntheticTable churn(int commits, int added, int live) {
     for (int i = 1; i <= commits; i++) {
+      UnknownFieldSet.Builder operation = UnknownFieldSet.newBuilder();
       for (int j = 0; j < added; j++) {
-        addFragment(oneRow);
+        operation.mergeLengthDelimitedField(3, addFragment(oneRow));
       }
-      firstLive = Math.max(firstLive, fragments.size() - live);
-      commit();
+      while (firstLive < fragments.size() - live) {
+        operation.mergeVarintField(1, firstLive++);
+      }
+      commit(version, Operation.UPDATE, operation);
       if (i % 1000 == 0) {
         flush();
       }
@@ -94,7 +133,8 @@ final class SyntheticTable {
     return flush();
   }
 
-  private void addFragment(Model model) {
+  /** Returns it as a transaction lists it, with no id. */
+  private ByteString addFragment(Model model) {
     UUID random = UUID.randomUUID();
     String name =
         Long.toBinaryString(1 << 24 | random.hashCode() >>> 8).substring(1)
@@ -102,39 +142,55 @@ final class SyntheticTable {
             + HexFormat.of().toHexDigits(random.getLeastSignificantBits(), 10)
             + ".lance";
     files.put("data/" + name, model.data());
-    Wire.DataFragment.Builder fragment =
-        model.manifest().getFragments(1).toBuilder().setId(fragments.size());
+    Wire.DataFragment.Builder fragment = model.manifest().getFragments(0).toBuilder();
     fragment.getFilesBuilder(0).setPath(name);
+    ByteString proposed = fragment.build().toByteString();
+    fragment.setId(fragments.size());
     fragments.add(Wire.Manifest.newBuilder().addFragments(fragment).build().toByteString());
+    return proposed;
   }
 
-  private void commit() {
-    String transaction = version++ + "-" + UUID.randomUUID() + ".txn";
-    files.put("_transactions/" + transaction, oneRow.transaction());
+  private static UnknownFieldSet.Builder field(int number, ByteString content) {
+    return UnknownFieldSet.newBuilder().mergeLengthDelimitedField(number, content);
+  }
+
+  private void commit(long readVersion, Operation operation, UnknownFieldSet.Builder content) {
+    String uuid = UUID.randomUUID().toString();
+    ByteString transaction =
+        TransactionWire.Transaction.newBuilder()
+            .setReadVersion(readVersion)
+            .setUuid(uuid)
+            .setUnknownFields(field(operation.number, content.build().toByteString()).build())
+            .build()
+            .toByteString();
+    String name = readVersion + "-" + uuid + ".txn";
+    files.put("_transactions/" + name, transaction);
     Wire.Manifest.Builder rest =
         oneRow.manifest().toBuilder()
+            .clearFields()
             .clearFragments()
-            .clearOldTransactionSection()
-            .setVersion(version)
-            .setMaxFragmentId(fragments.size() - 1)
-            .setTransactionFile(transaction);
+            .setVersion(++version)
+            .setMaxFragmentId(fragments.size() - 1 + reserved)
+            .setTransactionFile(name);
     int from = firstLive;
     int to = fragments.size();
     manifests.put(
         "_versions/" + Long.toUnsignedString(~version) + ".manifest",
-        () -> encode(fragments.subList(from, to), rest));
+        () -> encode(transaction, fragments.subList(from, to), rest));
   }
 
-  private static byte[] encode(List<ByteString> fragments, Wire.Manifest.Builder rest) {
+  private byte[] encode(ByteString transaction, List<ByteString> live, Wire.Manifest.Builder rest) {
     Instant now = Instant.now();
     rest.getTimestampBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano());
     byte[] tail = rest.build().toByteArray();
-    int length = fragments.stream().mapToInt(ByteString::size).sum() + tail.length;
-    ByteBuffer file =
-        ByteBuffer.allocate(4 + length + 16).order(ByteOrder.LITTLE_ENDIAN).putInt(length);
-    fragments.forEach(fragment -> fragment.copyTo(file));
+    int length = schema.length + live.stream().mapToInt(ByteString::size).sum() + tail.length;
+    int offset = 4 + transaction.size();
+    ByteBuffer file = ByteBuffer.allocate(offset + 4 + length + 16).order(ByteOrder.LITTLE_ENDIAN);
+    transaction.copyTo(file.putInt(transaction.size()));
+    file.putInt(length).put(schema);
+    live.forEach(fragment -> fragment.copyTo(file));
     return file.put(tail)
-        .putLong(0)
+        .putLong(offset)
         .putShort((short) 0)
         .putShort((short) 2)
         .put("LANC".getBytes(UTF_8))
