@@ -125,6 +125,18 @@ final class Actors {
     }
   }
 
+  /** Makes the runs of which a cleanup reads only the ends whole, unless others come between. */
+  void append() {
+    String branch = simulation.anyOf(simulation.branches);
+    for (int commit = 0; commit < 6; commit++) {
+      Part part = lance.write(Part.Kind.DATA, branch);
+      scheduler.sleep(simulation.upTo(Duration.ofMillis(100)));
+      List<Part> parts = new ArrayList<>(lance.head(branch).parts());
+      parts.add(part);
+      checker.checkCommit(lance.commitNext(branch, parts));
+    }
+  }
+
   /** Both read an old manifest and commit a copy of it within {@code settle}, checking nothing. */
   void restoreOrFork() {
     Version old = someVersion();

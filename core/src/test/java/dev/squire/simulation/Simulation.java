@@ -40,6 +40,9 @@ final class Simulation {
   /** One table in so many has a MemWAL. */
   private static final int MEM_WAL_SEEDS = 7;
 
+  /** One table in so many has large manifests, and a writer that appends in bursts. */
+  private static final int APPEND_SEEDS = 11;
+
   final RandomGenerator random;
   final InjectedBug bug;
   final FakeBucket bucket = new FakeBucket();
@@ -56,6 +59,7 @@ final class Simulation {
   private final Duration settle;
   private final int cleaners;
   private final Duration undoWindow;
+  private final boolean appends;
   private long fingerprint;
 
   Simulation(long seed, InjectedBug bug) {
@@ -78,6 +82,10 @@ final class Simulation {
     if (bug == InjectedBug.FORGET_OVERLAYS) {
       lance.hideOverlays();
     }
+    this.appends = bug == InjectedBug.NONE && seed % APPEND_SEEDS == 0;
+    if (appends) {
+      lance.widen();
+    }
     boolean streams = bug == InjectedBug.NONE ? seed % MEM_WAL_SEEDS == 0 : bug.needsMemWal();
     this.memWal = streams ? Optional.of(new MemWalActors(this)) : Optional.empty();
     // A MemWAL's files go only when they have been unlisted for the age of an orphan.
@@ -98,6 +106,9 @@ final class Simulation {
     eachRound(actors::lease);
     eachRound(actors::hold);
     eachRound(actors::write);
+    if (appends) {
+      eachRound(actors::append);
+    }
     eachRound(actors::restoreOrFork);
     eachRound(actors::tag);
     eachRound(actors::harmCache);
