@@ -19,6 +19,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds the tables under a directory, level by level. A table costs three small requests, whatever
@@ -107,13 +109,54 @@ final class DirectorySource implements TableSource {
 
   @Override
   public SortedMap<String, FoundTable> list(Progress progress) {
-    return named(walk(directory -> true, progress));
+    return listAgain(Map.of(), progress);
+  }
+
+  /** A trusted table costs no request of its own: its parent's listing shows if it has gone. */
+  @Override
+  public SortedMap<String, FoundTable> listAgain(
+      Map<String, FoundTable> trusted, Progress progress) {
+    return named(walk(directory -> true, trusted, progress));
+  }
+
+  /**
+   * Spares the listing of all the tables beside it. A table at NAME.lance can lose its name only to
+   * one of a directory namespace, whose place no name tells.
+   */
+  @Override
+  public Optional<FoundTable> findAgain(FoundTable earlier) {
+    String name = earlier.name();
+    int slash = name.lastIndexOf('/') + 1;
+    Directory directory =
+        new Directory(name.substring(0, slash), name.substring(slash) + ".lance", Optional.empty());
+    if (!name.startsWith(DirectoryNames.BY_PATH) && isAt(earlier, directory)) {
+      try (ObjectStore store = stores.apply(root)) {
+        if (!isInNamespace(store, directory)
+            && tryToRead(store, directory).equals(new OneTable(name))) {
+          return Optional.of(new FoundTable(name, earlier.uri(), false));
+        }
+      }
+    }
+    return find(name);
+  }
+
+  private static boolean isInNamespace(ObjectStore store, Directory directory) {
+    String parent = directory.parent();
+    return IntStream.rangeClosed(0, parent.length())
+        .filter(end -> end == 0 || parent.charAt(end - 1) == '/')
+        .anyMatch(end -> !store.directories(parent.substring(0, end) + NAMESPACE_TABLE).isEmpty());
+  }
+
+  private boolean isAt(FoundTable table, Directory directory) {
+    return table.uri().equals(root.resolve(directory.path()));
   }
 
   @Override
   public Optional<FoundTable> find(String name) {
     return claimed(name)
-        .map(claimed -> named(walk(directory -> directory.mayHold(claimed), Progress.NONE)))
+        .map(
+            claimed ->
+                named(walk(directory -> directory.mayHold(claimed), Map.of(), Progress.NONE)))
         .map(tables -> tables.get(name));
   }
 
@@ -123,13 +166,14 @@ final class DirectorySource implements TableSource {
       return Optional.of(name);
     }
     String prefix = name.substring(DirectoryNames.BY_PATH.length()) + "/";
-    return named(walk(directory -> prefix.startsWith(directory.prefix()), Progress.NONE))
+    return named(walk(directory -> prefix.startsWith(directory.prefix()), Map.of(), Progress.NONE))
         .keySet()
         .stream()
         .findFirst();
   }
 
-  private Walk walk(Predicate<Directory> wanted, Progress progress) {
+  private Walk walk(
+      Predicate<Directory> wanted, Map<String, FoundTable> trusted, Progress progress) {
     Walk walk = new Walk(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     try (ObjectStore store = stores.apply(root)) {
       List<Directory> level = List.of(Directory.ROOT);
@@ -137,7 +181,7 @@ final class DirectorySource implements TableSource {
         List<Directory> next = new ArrayList<>();
         environment.fetchEach(
             level,
-            directory -> tryToRead(store, directory),
+            directory -> onTrust(directory, trusted).orElseGet(() -> tryToRead(store, directory)),
             (directory, contents) -> {
               if (contents instanceof OneTable table) {
                 walk.tables().add(new Claim(directory.path(), table.name()));
@@ -175,6 +219,18 @@ final class DirectorySource implements TableSource {
       throw new IncompleteListingException("StoreError", tables, omissions);
     }
     return tables;
+  }
+
+  private Optional<Contents> onTrust(Directory directory, Map<String, FoundTable> trusted) {
+    return Stream.concat(directory.hashedName().stream(), Stream.of(directory.plainName()))
+        .flatMap(name -> Stream.ofNullable(trusted.get(name)))
+        .filter(table -> isAt(table, directory))
+        .findFirst()
+        .map(table -> new OneTable(table.name()));
+  }
+
+  static boolean isDeregistered(ObjectStore table) {
+    return exists(table, DEREGISTERED);
   }
 
   private Contents tryToRead(ObjectStore store, Directory directory) {

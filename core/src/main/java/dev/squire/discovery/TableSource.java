@@ -1,7 +1,9 @@
 package dev.squire.discovery;
 
+import dev.squire.Internal;
 import dev.squire.Progress;
 import dev.squire.SquireException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 
@@ -23,4 +25,24 @@ public interface TableSource {
    * @throws SquireException if the source could not be read
    */
   Optional<FoundTable> find(String name);
+
+  /**
+   * As {@link #list}, at less cost. A source may take it on trust that these still are tables, for
+   * as long as something is there.
+   *
+   * @param trusted from an earlier listing, by their names
+   */
+  @Internal
+  default SortedMap<String, FoundTable> listAgain(
+      Map<String, FoundTable> trusted, Progress progress) {
+    return list(progress);
+  }
+
+  /**
+   * As {@link #find}, at less cost if the table is where it was found before. Nothing is trusted.
+   */
+  @Internal
+  default Optional<FoundTable> findAgain(FoundTable earlier) {
+    return find(earlier.name());
+  }
 }

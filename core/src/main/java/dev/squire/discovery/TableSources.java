@@ -1,6 +1,7 @@
 package dev.squire.discovery;
 
 import dev.squire.Environment;
+import dev.squire.Internal;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.TableUri;
 import java.time.Duration;
@@ -21,6 +22,12 @@ public final class TableSources {
   public static TableSource at(
       String location, Function<TableUri, ObjectStore> stores, Environment environment) {
     return new DirectorySource(TableUri.parse(location), stores, environment);
+  }
+
+  /** Whether Lance's directory namespace has marked a table as no longer one of its own. */
+  @Internal
+  public static boolean isDeregistered(ObjectStore table) {
+    return DirectorySource.isDeregistered(table);
   }
 
   /**

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DirectorySourceTest {
   private final FakeBucket bucket = new FakeBucket();
@@ -195,6 +198,44 @@ class DirectorySourceTest {
         .hasMessageContaining("No URI can name");
   }
 
+  @Test
+  void aTrustedTableCostsNoRequestAndGoesWithItsDirectory() {
+    Stream.of("a.lance/", "gone.lance/", "moved/").forEach(this::addTable);
+    Map<String, FoundTable> before = source().list(Progress.NONE);
+    Stream.of("gone.lance/", "moved/")
+        .flatMap(table -> bucket.keys(table).stream())
+        .forEach(bucket::delete);
+    bucket.put("moved.lance/notes.txt", "");
+    listed.clear();
+
+    assertThat(source().listAgain(before, Progress.NONE)).containsOnlyKeys("a");
+    assertThat(listed).containsExactly("", "moved.lance/");
+  }
+
+  @Test
+  void aTableIsFoundAgainWithoutAListingOfThoseBesideIt() {
+    addTable("eu/a.lance/");
+    FoundTable table = source().find("eu/a").orElseThrow();
+    listed.clear();
+
+    assertThat(source().findAgain(table)).contains(table);
+    assertThat(listed).isNotEmpty().doesNotContain("", "eu/");
+
+    bucket.keys("eu/").forEach(bucket::delete);
+    assertThat(source().findAgain(table)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"__manifest/, 1a2b3c4d_eu$b$a/", "eu/__manifest/, eu/1a2b3c4d_b$a/"})
+  void aTableIsNotFoundAgainOnceARivalClaimsItsName(String namespace, String rival) {
+    addTable("eu/b/a.lance/");
+    FoundTable table = source().find("eu/b/a").orElseThrow();
+    addTable(namespace);
+    addTable(rival);
+
+    assertThat(source().findAgain(table)).isEmpty();
+  }
+
   private void addTable(String directory) {
     bucket.put(directory + "_versions/1.manifest", "");
     bucket.put(directory + "data/0.lance", "");
@@ -208,8 +249,10 @@ class DirectorySourceTest {
     found.forEach(
         (name, table) -> {
           assertThat(source().find(name)).contains(table);
+          assertThat(source().findAgain(table)).contains(table);
           tables.put(name, table.uri());
         });
+    assertThat(source().listAgain(found, Progress.NONE)).isEqualTo(found);
     listed.clear();
     listed.addAll(byListing);
     return tables;

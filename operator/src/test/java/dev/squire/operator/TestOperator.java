@@ -155,7 +155,7 @@ public final class TestOperator {
     add(
         LanceDatabase.class,
         new DatabaseReconciler(
-            watches, new DatabaseSync(source, watches, api, time), statuses, time));
+            watches, new DatabaseSync(source, tables, watches, api, time), statuses, time));
     add(RetentionPolicy.class, new PolicyReconciler(watches, statuses, time));
     add(
         LanceTable.class,
@@ -271,6 +271,12 @@ public final class TestOperator {
 
   public void advanceSeconds(long seconds) {
     advance(Duration.ofSeconds(seconds));
+  }
+
+  /** Lets time pass in one step, with no pass meanwhile. */
+  public void skip(Duration duration) {
+    time.sleep(duration);
+    bucket.advance(duration);
   }
 
   /** Lets time pass, and runs each pass as it falls due. */

@@ -27,6 +27,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 
@@ -106,11 +107,11 @@ final class Fleet implements AutoCloseable {
   }
 
   /**
-   * Renewals are spread evenly over their period. They begin, and shorten the leases, once all have
-   * been granted, which then takes a third of the time.
+   * Renewals are spread evenly over a third of the duration. They begin, and shorten the leases,
+   * once all have been granted, which then takes a third of the time.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Renewals that fail are missing from the count.
-  void addLeases(int count, int seconds) {
+  void addLeases(int count, int seconds, IntFunction<String> on) {
     each(
         count,
         lease ->
@@ -118,14 +119,14 @@ final class Fleet implements AutoCloseable {
                     "ReaderLease",
                     "l" + lease,
                     "fleet",
-                    on(lease % tables) + ", \"leaseDurationSeconds\": 3600")
+                    on.apply(lease % tables) + ", \"leaseDurationSeconds\": 3600")
                 .join());
     awaitReady(ReaderLease.class, "l" + (count - 1), count);
     AtomicLong turn = new AtomicLong();
     timer.scheduleAtFixedRate(
         () -> renew(turn.getAndIncrement() % count, seconds),
         0,
-        RENEWAL.toNanos() / count,
+        Duration.ofSeconds(seconds).dividedBy(3).toNanos() / count,
         TimeUnit.NANOSECONDS);
   }
 

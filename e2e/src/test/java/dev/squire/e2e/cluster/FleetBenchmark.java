@@ -44,12 +44,8 @@ class FleetBenchmark {
   private static final int LEASE_SECONDS = 90;
   private static final int WORKERS = 2;
 
-  /** The image's, under the chart's memory limit. */
-  private static final List<String> JAVA_OPTIONS =
-      List.of(
-          ("-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:InitialRAMPercentage=20 -XX:MaxRAMPercentage=50 -XX:MaxRAM=768m "
-                  + System.getProperty("javaOptions", ""))
-              .split(" +"));
+  /** The chart's. */
+  private static final int MEMORY_LIMIT_MIB = 768;
 
   private final ControlPlane controlPlane = new ControlPlane();
   private final Cluster cluster = controlPlane.cluster();
@@ -66,10 +62,10 @@ class FleetBenchmark {
               launcher.toString(),
               "max-concurrent-runs",
               String.valueOf(WORKERS)),
-          JAVA_OPTIONS);
+          Operator.imageOptions(MEMORY_LIMIT_MIB));
   private final ServerCounters counters = new ServerCounters(cluster, operator);
   private final Fleet fleet = new Fleet(cluster, TABLES);
-  private final GrantTimer grantTimer = new GrantTimer(cluster, fleet);
+  private final GrantTimer grantTimer = new GrantTimer(cluster, fleet, Fleet::on);
   private Map<String, Duration> timesAtStart;
   private long startNanos;
 
@@ -80,7 +76,7 @@ class FleetBenchmark {
     report("%d tables are Ready", TABLES);
     endPhase();
     startPhase();
-    fleet.addLeases(LEASES, LEASE_SECONDS);
+    fleet.addLeases(LEASES, LEASE_SECONDS, Fleet::on);
     report("%d leases are Ready", LEASES);
     endPhase();
     // The edit of each lease and its first renewal are written, and each new pin is checked once.

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
 /** Times new leases as their holder would: from sending one to seeing it Ready on a watch. */
@@ -21,11 +22,16 @@ final class GrantTimer implements AutoCloseable {
       Duration.ofSeconds(1).dividedBy(Integer.getInteger("pace", 2));
 
   private final Fleet fleet;
+  private final IntFunction<String> on;
   private final AtomicInteger count = new AtomicInteger();
   private final Map<String, CompletableFuture<Long>> readyNanos = new ConcurrentHashMap<>();
   private final SharedIndexInformer<ReaderLease> watch;
 
-  GrantTimer(Cluster cluster, Fleet fleet) {
+  /**
+   * @param on gives the tableRef for a table
+   */
+  GrantTimer(Cluster cluster, Fleet fleet, IntFunction<String> on) {
+    this.on = on;
     this.fleet = fleet;
     this.watch =
         cluster
@@ -59,7 +65,7 @@ final class GrantTimer implements AutoCloseable {
     readyNanos.put(name, ready);
     long start = System.nanoTime();
     return fleet
-        .create("ReaderLease", name, "probe", Fleet.on(table))
+        .create("ReaderLease", name, "probe", on.apply(table))
         .thenCompose(created -> ready)
         .thenCompose(
             end ->

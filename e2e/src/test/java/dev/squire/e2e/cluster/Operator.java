@@ -41,7 +41,9 @@ final class Operator implements AutoCloseable {
                 "-Dsquire.work-dir=" + Tools.scratch("runs"),
                 "-Dsquire.file-roots=" + Tools.scratch("root").getParent(),
                 "-Dsquire.identity-grants=trusted=s3://" + Minio.BUCKET,
-                "-Dsquire.observe-interval=2s"));
+                "-Dsquire.observe-interval=2s",
+                // Or the longer a busy machine kept a test waiting, the longer it would wait.
+                "-Dsquire.idle-observe-interval=2s"));
     command.addAll(javaOptions);
     settings.forEach((name, value) -> command.add("-Dsquire." + name + "=" + value));
     command.addAll(
@@ -53,6 +55,14 @@ final class Operator implements AutoCloseable {
     builder.environment().put("KUBECONFIG", cluster.kubeconfig().toString());
     builder.environment().remove("KUBERNETES_SERVICE_HOST");
     start();
+  }
+
+  /** The image's Java options under a memory limit, and those of the property javaOptions. */
+  static List<String> imageOptions(int limitMiB) {
+    return List.of(
+        "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:InitialRAMPercentage=20 -XX:MaxRAMPercentage=50 -XX:MaxRAM=%dm %s"
+            .formatted(limitMiB, System.getProperty("javaOptions", ""))
+            .split(" +"));
   }
 
   void start() {

@@ -66,15 +66,19 @@ record ServerCounters(Cluster cluster, Operator operator) {
     return mebibytes(status(), "VmHWM:\\s+(\\d+) kB");
   }
 
-  /** This forces a full collection. */
   long liveHeapMiB() {
+    return liveHeapBytes() >> 20;
+  }
+
+  /** This forces a full collection. */
+  long liveHeapBytes() {
     String jcmd = Path.of(System.getProperty("java.home"), "bin/jcmd").toString();
     String histogram =
         Child.start(new ProcessBuilder(jcmd, String.valueOf(operator.pid()), "GC.class_histogram"))
             .await(Cluster.TIMEOUT)
             .succeeded()
             .out();
-    return number(histogram, "Total\\s+\\d+\\s+(\\d+)") >> 20;
+    return number(histogram, "Total\\s+\\d+\\s+(\\d+)");
   }
 
   /** The processor time of each server so far, and of the benchmark itself. */

@@ -65,6 +65,10 @@ public interface Settings {
   @WithDefault("30s")
   Duration observeInterval();
 
+  /** The longest time between two looks at a table that has long stayed the same. */
+  @WithDefault("10m")
+  Duration idleObserveInterval();
+
   /** The directories that local tables may lie under. */
   Optional<List<Path>> fileRoots();
 

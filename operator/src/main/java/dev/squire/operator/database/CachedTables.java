@@ -4,14 +4,20 @@ import dev.squire.api.Condition;
 import dev.squire.api.ConditionReason;
 import dev.squire.api.LanceDatabase;
 import dev.squire.api.LanceTable;
+import dev.squire.api.MaintenanceRun;
 import dev.squire.api.ReaderLease;
+import dev.squire.discovery.FoundTable;
 import dev.squire.operator.kube.ResourceNames;
 import dev.squire.operator.kube.SharedWatch;
 import dev.squire.operator.kube.Watches;
 import dev.squire.operator.table.observe.DuplicateTables;
 import dev.squire.operator.table.observe.RelatedResources;
+import dev.squire.operator.table.state.TableStates;
+import dev.squire.store.TableUri;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,6 +28,19 @@ record CachedTables(LanceDatabase database, Watches watches) {
     return watches.tablesLabelled(database).stream()
         .filter(table -> KeptTables.belongsTo(database, table))
         .collect(Collectors.toMap(KeptTables::tableName, table -> table));
+  }
+
+  /** Where the table of this name was when its LanceTable was made. */
+  Optional<FoundTable> earlierPlace(String name) {
+    ResourceID id =
+        new ResourceID(
+            KeptTables.resourceName(database, name), database.getMetadata().getNamespace());
+    return watches
+        .of(LanceTable.class)
+        .get(id)
+        .filter(
+            table -> KeptTables.belongsTo(database, table) && table.getStatus().location() != null)
+        .map(table -> new FoundTable(name, TableUri.parse(table.getSpec().uri()), false));
   }
 
   /**
@@ -46,28 +65,47 @@ record CachedTables(LanceDatabase database, Watches watches) {
     List<LanceTable> successors =
         inNamespace(location, uri).filter(other -> !ResourceNames.isSame(other, table)).toList();
     return !successors.isEmpty()
-        && watches
-            .of(LanceTable.class)
-            .list(other -> !DuplicateTables.inOneNamespace(other, table))
-            .stream()
-            .filter(other -> mayBeAt(other, location, uri))
+        && at(location, uri)
+            .filter(other -> !DuplicateTables.inOneNamespace(other, table))
             .anyMatch(rival -> DuplicateTables.holdsOff(table, successors, rival));
   }
 
+  /**
+   * Whether the database need not read a table, since it is idle or its first look is still to
+   * come. Its LanceTable will notice a drop. A run that waits for the table may have noticed that
+   * it was deregistered.
+   */
+  boolean needsNoReading(TableListing.Located table, TableStates states) {
+    return table.location() != null
+        && inNamespace(table.location(), table.found().uri().toString())
+            .filter(
+                found ->
+                    states.isIdle(found) || states.find(found.getMetadata().getUid()).isEmpty())
+            .anyMatch(
+                idle ->
+                    new RelatedResources(idle, watches)
+                        .runs().stream().noneMatch(CachedTables::waitsForTable));
+  }
+
+  private static boolean waitsForTable(MaintenanceRun run) {
+    return run.getStatus()
+        .condition(Condition.SUCCEEDED)
+        .filter(succeeded -> succeeded.hasReason(ConditionReason.TABLE_NOT_READY))
+        .isPresent();
+  }
+
   private Stream<LanceTable> inNamespace(String location, String uri) {
-    SharedWatch<LanceTable> all = watches.of(LanceTable.class);
     String namespace = database.getMetadata().getNamespace();
-    return Stream.concat(
-            all.byIndex(DuplicateTables.BY_LOCATION, location).stream(),
-            all.byIndex(DuplicateTables.BY_SPELLING, ResourceNames.of(namespace, uri)).stream()
-                .filter(table -> table.getStatus().location() == null))
-        .filter(table -> table.getMetadata().getNamespace().equals(namespace));
+    return at(location, uri).filter(table -> table.getMetadata().getNamespace().equals(namespace));
   }
 
   /** One that was written before its table, or whose Secret is wrong, has no location yet. */
-  private static boolean mayBeAt(LanceTable table, String location, String uri) {
-    String known = table.getStatus().location();
-    return known == null ? DuplicateTables.uriKey(table).equals(uri) : known.equals(location);
+  private Stream<LanceTable> at(String location, String uri) {
+    SharedWatch<LanceTable> all = watches.of(LanceTable.class);
+    return Stream.concat(
+        all.byIndex(DuplicateTables.BY_LOCATION, location).stream(),
+        all.byIndex(DuplicateTables.BY_SPELLING, uri).stream()
+            .filter(table -> table.getStatus().location() == null));
   }
 
   /**

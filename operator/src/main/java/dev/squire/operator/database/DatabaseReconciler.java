@@ -1,6 +1,7 @@
 package dev.squire.operator.database;
 
 import dev.squire.Time;
+import dev.squire.api.Api;
 import dev.squire.api.Condition;
 import dev.squire.api.LanceDatabase;
 import dev.squire.api.LanceTable;
@@ -39,7 +40,13 @@ public class DatabaseReconciler extends AbstractReconciler<LanceDatabase> {
 
   private static final Duration REST_PER_TABLE = Duration.ofMillis(10);
 
-  private record LastSync(long generation, DatabaseSync.Result result, Deadline next) {}
+  /**
+   * That costs three requests for each table, and finds those that were deregistered while idle.
+   */
+  private static final Duration BETWEEN_FULL_LISTINGS = Duration.ofDays(1);
+
+  private record LastSync(
+      long generation, DatabaseSync.Result result, Deadline next, Deadline nextFull) {}
 
   /** Only the database's own passes change it, and those never overlap. */
   private static final class State {
@@ -68,15 +75,21 @@ public class DatabaseReconciler extends AbstractReconciler<LanceDatabase> {
 
   @Override
   protected void prepare(IndexerResourceCache<LanceDatabase> cache) {
-    // Any LanceTable in a database's namespace may stand for one of its tables.
-    watch.reconcileOnChange(
-        watches.of(LanceTable.class), LanceTable::getStatus, this::databasesBeside);
+
+    watch.reconcileOnChange(watches.of(LanceTable.class), LanceTable::getStatus, this::databasesOf);
   }
 
-  private Set<ResourceID> databasesBeside(LanceTable table) {
+  /**
+   * A person's LanceTable may stand for a table of any database in its namespace. One that a
+   * database keeps does so only where two overlap, and the other catches up at its next listing.
+   */
+  private Set<ResourceID> databasesOf(LanceTable table) {
     String namespace = table.getMetadata().getNamespace();
-    return Watches.ids(
-        watch.list(database -> database.getMetadata().getNamespace().equals(namespace)));
+    String keeper = table.getMetadata().getLabels().get(Api.DATABASE_LABEL);
+    return keeper != null
+        ? Set.of(new ResourceID(keeper, namespace))
+        : Watches.ids(
+            watch.list(database -> database.getMetadata().getNamespace().equals(namespace)));
   }
 
   @Override
@@ -92,10 +105,7 @@ public class DatabaseReconciler extends AbstractReconciler<LanceDatabase> {
     LastSync last = state.sync;
     Deadline nextSum = state.nextSum;
     if (last == null || last.generation() != generation || last.next().hasPassed()) {
-      DatabaseSync.Result result =
-          sync.run(database, last == null ? TableListing.NONE : last.result().listing());
-      last =
-          new LastSync(generation, result, Deadline.after(untilNextSync(database, result), time));
+      last = sync(database, last);
       state.sync = last;
     } else if (nextSum != null && !nextSum.hasPassed()) {
       return Requeue.after(nextSum.left(), last.next().left());
@@ -109,6 +119,24 @@ public class DatabaseReconciler extends AbstractReconciler<LanceDatabase> {
     int tables = last.result().listing().tables().size();
     state.nextSum = Deadline.after(REST.plus(REST_PER_TABLE.multipliedBy(tables)), time);
     return Requeue.after(last.next().left());
+  }
+
+  private LastSync sync(LanceDatabase database, @Nullable LastSync last) {
+    long generation = database.getMetadata().getGeneration();
+    Deadline nextFull =
+        last == null || last.generation() != generation
+            ? Deadline.after(Duration.ZERO, time)
+            : last.nextFull();
+    boolean readsAll = nextFull.hasPassed();
+    DatabaseSync.Result result =
+        sync.run(database, last == null ? TableListing.NONE : last.result().listing(), readsAll);
+    return new LastSync(
+        generation,
+        result,
+        Deadline.after(untilNextSync(database, result), time),
+        readsAll && result.listing().isCurrent()
+            ? Deadline.after(BETWEEN_FULL_LISTINGS, time)
+            : nextFull);
   }
 
   /** A failure to list, such as for a Secret that comes a moment later, is tried again sooner. */

@@ -12,11 +12,13 @@ import dev.squire.operator.kube.ApiServer;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.ResourceNames;
 import dev.squire.operator.kube.Watches;
+import dev.squire.operator.table.state.TableStates;
 import dev.squire.store.TableUri;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -44,19 +46,26 @@ public final class DatabaseSync {
   }
 
   private final DatabaseSource source;
+  private final TableStates states;
   private final Watches watches;
   private final ApiServer api;
   private final Time time;
 
-  public DatabaseSync(DatabaseSource source, Watches watches, ApiServer api, Time time) {
+  public DatabaseSync(
+      DatabaseSource source, TableStates states, Watches watches, ApiServer api, Time time) {
     this.source = source;
+    this.states = states;
     this.watches = watches;
     this.api = api;
     this.time = time;
   }
 
-  /** No problem of one part holds up another: a suspension must arrive during an outage. */
-  Result run(LanceDatabase database, TableListing before) {
+  /**
+   * No problem of one part holds up another: a suspension must arrive during an outage.
+   *
+   * @param readsAll whether to read the directories of idle and excluded tables too
+   */
+  Result run(LanceDatabase database, TableListing before, boolean readsAll) {
     CachedTables cached = new CachedTables(database, watches);
     Problem problem = null;
     List<String> namespaces = LeaseNamespaces.known(database);
@@ -81,7 +90,12 @@ public final class DatabaseSync {
       // A listing can take minutes, and an edit may be meant to stop a cleanup.
       apply(before.outdated(before.problem()), rules, keeper, cached);
     }
-    TableListing listing = before.next(database, source, cached.own().keySet(), time.now());
+    Predicate<TableListing.Located> trusted =
+        table ->
+            !readsAll
+                && (!rules.includes(table.found().name()) || cached.needsNoReading(table, states));
+    TableListing listing =
+        before.next(database, source, cached.own().keySet(), trusted, time.now());
     return new Result(
         listing,
         rules,

@@ -8,6 +8,7 @@ import dev.squire.api.LanceDatabase;
 import dev.squire.api.LanceDatabaseSpec;
 import dev.squire.api.LanceTable;
 import dev.squire.discovery.FoundTable;
+import dev.squire.discovery.TableSource;
 import dev.squire.operator.kube.ApiServer;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.ResourceNames;
@@ -91,9 +92,11 @@ public final class DatabaseTables {
 
   private FoundTable find(LanceDatabase database, String name) {
     try {
-      return source
-          .open(database)
-          .find(name)
+      TableSource opened = source.open(database);
+      return new CachedTables(database, watches)
+          .earlierPlace(name)
+          .map(opened::findAgain)
+          .orElseGet(() -> opened.find(name))
           .orElseThrow(
               () ->
                   new Problem(

@@ -1,11 +1,14 @@
 package dev.squire.operator.database;
 
+import dev.squire.SquireException;
 import dev.squire.api.Api;
 import dev.squire.api.ConditionReason;
 import dev.squire.api.LanceDatabase;
 import dev.squire.api.LanceTable;
+import dev.squire.discovery.TableSources;
 import dev.squire.operator.kube.ApiServer;
 import dev.squire.operator.kube.Problem;
+import dev.squire.store.ObjectStore;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -47,6 +50,24 @@ public final class KeepingDatabase {
           ConditionReason.QUEUED,
           "Waiting for LanceDatabase %s to set the LanceTable's spec.policyRef by its rules."
               .formatted(database.getMetadata().getName()));
+    }
+  }
+
+  /**
+   * The database reads an idle table's directory only once a day, so a run looks for itself.
+   *
+   * @throws Problem if the table is no longer one of the database's
+   */
+  public void requireRegistered(ObjectStore store) {
+    try {
+      if (database.getSpec().catalog() == null && TableSources.isDeregistered(store)) {
+        throw new Problem(
+            ConditionReason.TABLE_NOT_READY,
+            "The table has been deregistered, so LanceDatabase %s no longer maintains it. Register it again, or write a LanceTable for it."
+                .formatted(database.getMetadata().getName()));
+      }
+    } catch (SquireException e) {
+      throw Problem.of(e);
     }
   }
 

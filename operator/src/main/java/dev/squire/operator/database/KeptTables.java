@@ -86,6 +86,8 @@ final class KeptTables {
             .addToAnnotations(
                 database.getSpec().suspend() ? Map.of(Api.SUSPENDED_BY_DATABASE, "true") : Map.of())
             .withOwnerReferences(owner(database))
+            // Spares each table a write, and its first lease the wait for it.
+            .withFinalizers(Api.PINS_FINALIZER)
             .build());
     table.setSpec(spec(database, found.uri(), found.managedVersioning(), policy, leaseNamespaces));
     return table;

@@ -1,6 +1,7 @@
 package dev.squire.operator.database;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import dev.squire.Progress;
 import dev.squire.SquireException;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,14 +55,27 @@ record TableListing(
    * Lists the tables again. After a failure, those of this listing stay.
    *
    * @param kept the names of the tables that have a LanceTable
+   * @param trusted those of this listing that need not be read again while their directories are
+   *     there
    */
-  TableListing next(LanceDatabase database, DatabaseSource source, Set<String> kept, Instant now) {
+  TableListing next(
+      LanceDatabase database,
+      DatabaseSource source,
+      Set<String> kept,
+      Predicate<Located> trusted,
+      Instant now) {
     try {
       TableSource opened = source.openPaced(database);
       Map<String, FoundTable> found = new TreeMap<>();
       Problem incomplete = null;
       try {
-        found.putAll(opened.list(Progress.NONE));
+        found.putAll(
+            opened.listAgain(
+                tables.values().stream()
+                    .filter(trusted)
+                    .map(Located::found)
+                    .collect(toMap(FoundTable::name, table -> table)),
+                Progress.NONE));
       } catch (IncompleteListingException e) {
         found.putAll(e.found());
         incomplete =

@@ -1,5 +1,6 @@
 package dev.squire.operator.run;
 
+import static dev.squire.operator.run.WaitingRuns.OLDEST_THEN_NEEDIEST;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
@@ -7,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.squire.Time;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.Operation;
+import dev.squire.operator.run.WaitingRuns.Waiting;
 import dev.squire.operator.worker.Launch;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,11 +33,6 @@ import java.util.stream.Stream;
  * statuses are written, so that none starts twice.
  */
 final class RunQueue {
-  private static final Comparator<QueuedRun> OLDEST_THEN_NEEDIEST =
-      Comparator.comparing(QueuedRun::due)
-          .thenComparing(Comparator.comparingLong(QueuedRun::need).reversed())
-          .thenComparing(QueuedRun::uid);
-
   /** A run that has its turn, and a name that all the runs of its worker have here. */
   record Running(QueuedRun run, String worker) {
     static Running of(MaintenanceRun active) {
@@ -43,16 +40,10 @@ final class RunQueue {
     }
   }
 
-  private record Waiting(QueuedRun run, Instant since) {
-    Instant notBefore() {
-      return run.sharing() == null ? since : since.plus(run.sharing().gatherTime());
-    }
-  }
-
   private final int limit;
   private final Time time;
   private final Map<String, Running> running = new HashMap<>();
-  private final Map<String, Waiting> waiting = new HashMap<>();
+  private final WaitingRuns waiting = new WaitingRuns();
 
   /** For each run that is gathering others, the UIDs that it holds. */
   private final Map<QueuedRun, Set<String>> gathering = new HashMap<>();
@@ -92,8 +83,7 @@ final class RunQueue {
       return false;
     }
     if (!running.containsKey(run.uid())) {
-      Waiting before = waiting.get(run.uid());
-      waiting.put(run.uid(), new Waiting(run, before == null ? time.now() : before.since()));
+      waiting.put(run, time.now());
       if (!next().equals(Optional.of(run))) {
         return false;
       }
@@ -113,7 +103,8 @@ final class RunQueue {
 
   /** For how long the run still waits for others to share its worker. Empty once that is over. */
   synchronized Optional<Duration> gatherTimeLeft(String runUid) {
-    return Optional.ofNullable(waiting.get(runUid))
+    return waiting
+        .get(runUid)
         .map(entry -> Duration.between(time.now(), entry.notBefore()))
         .filter(left -> left.compareTo(Duration.ZERO) > 0);
   }
@@ -127,12 +118,12 @@ final class RunQueue {
   synchronized List<QueuedRun> takeNextTable(QueuedRun first) {
     // The table's other runs may be on their way.
     Instant settled = time.now().minus(WorkerSharing.BRIEFLY);
-    return waiting.values().stream()
+    return waiting.lineOf(first).stream()
         .filter(entry -> !entry.since().isAfter(settled))
         .map(Waiting::run)
         .filter(first::canShareWith)
         .filter(isFree())
-        .min(OLDEST_THEN_NEEDIEST)
+        .findFirst()
         .map(next -> take(first, next))
         .orElse(List.of());
   }
@@ -159,12 +150,18 @@ final class RunQueue {
       return Optional.empty();
     }
     Instant now = time.now();
-    return waiting.values().stream()
-        .filter(entry -> entry.run().sharing() == null || !entry.notBefore().isAfter(now))
-        .map(Waiting::run)
-        .filter(isFree())
-        // Two that gathered at once would each fill half a worker.
-        .filter(run -> gathering.keySet().stream().noneMatch(run::canShareWith))
+    Predicate<QueuedRun> isFree = isFree();
+    return waiting.lines().stream()
+        .filter(line -> !isBeingGathered(line))
+        .flatMap(
+            line ->
+                line.stream()
+                    .filter(
+                        entry -> entry.run().sharing() == null || !entry.notBefore().isAfter(now))
+                    .map(Waiting::run)
+                    .filter(isFree)
+                    .findFirst()
+                    .stream())
         .min(
             Comparator.<QueuedRun>comparingInt(
                     run -> workers.getOrDefault(run.namespace(), Set.of()).size())
@@ -178,8 +175,9 @@ final class RunQueue {
     List<QueuedRun> taken = new ArrayList<>();
     Stream.concat(
             Stream.of(ofTable),
-            waitingRuns()
-                .filter(run -> run.table().equals(ofTable.table()) && first.canShareWith(run))
+            waiting
+                .ofTable(ofTable.table())
+                .filter(first::canShareWith)
                 .filter(run -> !busy.contains(run.exclusionGroup())))
         .distinct()
         .sorted(
@@ -200,8 +198,9 @@ final class RunQueue {
     return taken;
   }
 
-  private Stream<QueuedRun> waitingRuns() {
-    return waiting.values().stream().map(Waiting::run);
+  /** Two that gathered at once would each fill half a worker. */
+  private boolean isBeingGathered(Set<Waiting> line) {
+    return gathering.keySet().stream().anyMatch(line.iterator().next().run()::canShareWith);
   }
 
   private Predicate<QueuedRun> isFree() {

@@ -9,6 +9,7 @@ import dev.squire.json.Json;
 import dev.squire.json.JsonText;
 import dev.squire.operation.Precheck;
 import dev.squire.operator.config.Settings;
+import dev.squire.operator.database.KeepingDatabase;
 import dev.squire.operator.kube.ApiServer;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.StatusWriter;
@@ -71,6 +72,10 @@ public final class WorkerStarter {
         precheck ? RunPrecheck.of(settings, open.table(), time.now()) : Optional.empty();
     if (conclusion.isEmpty()) {
       variables.requireAllowed(settings.worker());
+      if (run.getSpec().section().isPresent()) {
+        KeepingDatabase.read(settings.table(), api)
+            .ifPresent(database -> database.requireRegistered(open.table().store()));
+      }
       return Optional.of(new PlannedRun(settings, open.access()));
     }
     statuses.write(run, status(run).endedWithoutWorker(conclusion.get()));

@@ -29,6 +29,7 @@ import dev.squire.operator.table.clone.CloneSourcePinner;
 import dev.squire.operator.table.observe.DuplicateTables;
 import dev.squire.operator.table.observe.RelatedResources;
 import dev.squire.operator.table.observe.TableAssessment;
+import dev.squire.operator.table.observe.TableObserver;
 import dev.squire.operator.table.schedule.RunHistory;
 import dev.squire.operator.table.schedule.RunScheduler;
 import dev.squire.operator.table.state.TableState;
@@ -53,7 +54,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Observes a LanceTable, makes its runs as they fall due, and removes its pins before it goes. */
 @Singleton
@@ -98,7 +98,7 @@ public class TableReconciler extends AbstractReconciler<LanceTable> implements C
         policy -> Watches.ids(watches.tablesUnder(policy)));
     watch.reconcileOnChange(
         watches.of(ReaderLease.class),
-        lease -> lease.getStatus().pin().isPresent(),
+        lease -> lease.getStatus().pin(),
         lease -> Set.of(TableRefs.of(lease)));
     watch.reconcileOnChange(
         watches.of(MaintenanceRun.class),
@@ -130,7 +130,8 @@ public class TableReconciler extends AbstractReconciler<LanceTable> implements C
     // Before the observation, which must show what each run has done, and each lease's pin.
     List<MaintenanceRun> runs = related.runs();
     List<ReaderLease> leases = related.leases();
-    Consumer<PinListing> maintainPins = listing -> maintainPins(table, state, listing, leases);
+    TableObserver.PinListener maintainPins =
+        (listing, interval) -> maintainPins(table, state, listing, leases, interval);
     TableAssessment assessment =
         TableAssessment.of(
             related,
@@ -159,22 +160,28 @@ public class TableReconciler extends AbstractReconciler<LanceTable> implements C
         assessment,
         status.build(state.strayPins().unowned(), sourcePins, usage, operations));
     histories.forEach(history -> scheduler.prune(history, assessment.policy()));
-    return Requeue.after(untilNextObservation(state, assessment), untilNextRun(dueTimes));
+    status.erasureLateAt().ifPresent(dueTimes::add);
+    return Requeue.after(untilNextObservation(state, related, assessment), untilNextRun(dueTimes));
   }
 
   private void maintainPins(
-      LanceTable table, TableState state, PinListing listing, List<ReaderLease> leases) {
-    for (ReaderLease lease : state.pinMonitor().check(table, listing, leases)) {
+      LanceTable table,
+      TableState state,
+      PinListing listing,
+      List<ReaderLease> leases,
+      Duration interval) {
+    for (ReaderLease lease : state.pinMonitor().check(table, listing, leases, interval)) {
       watches.of(ReaderLease.class).propagateEvent(ResourceID.fromResource(lease));
     }
     state.strayPins().remove(table, listing, leases);
   }
 
-  private Duration untilNextObservation(TableState state, TableAssessment assessment) {
+  private Duration untilNextObservation(
+      TableState state, RelatedResources related, TableAssessment assessment) {
     Duration backoff =
         Requeue.backoff(
             assessment.table().getStatus(), Condition.READY, LONGEST_BACKOFF, time.now());
-    Duration regular = state.observer().untilNext().orElse(backoff);
+    Duration regular = state.observer().untilNext(related).orElse(backoff);
     return assessment.problem() == null ? regular : Collections.min(List.of(regular, backoff));
   }
 

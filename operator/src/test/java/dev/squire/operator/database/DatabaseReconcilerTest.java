@@ -20,6 +20,8 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -515,6 +517,78 @@ class DatabaseReconcilerTest {
 
     assertThat(status().totals().bytesRemoved()).isZero();
     assertThat(status().tables().keptElsewhere()).isZero();
+  }
+
+  @Test
+  void anIdleTableIsReadOnceADayAndItsDropShowsAtOnce() throws IOException {
+    makeIdle("a", "b", "c");
+    createDatabase("");
+    deregister("a");
+    drop("b");
+
+    nextListing();
+    assertThat(keptNames()).containsExactlyInAnyOrder("a", "c");
+
+    operator.skip(Duration.ofDays(1));
+    nextListing();
+    assertThat(keptNames()).containsExactly("c");
+  }
+
+  @Test
+  void aBusyTableIsReadAtEachListing() throws IOException {
+    make("a", "b");
+    createDatabase("");
+    deregister("a");
+
+    nextListing();
+
+    assertThat(keptNames()).containsExactly("b");
+  }
+
+  @Test
+  void anIdleTableWhoseDropLeavesFilesGoesOnceItsLanceTableHasNoticed() throws IOException {
+    makeIdle("a", "b");
+    createDatabase("");
+    drop("a");
+    write(root.resolve("a.lance/_squire/clock.json"), new byte[1]);
+
+    operator.advanceSeconds(1200);
+    nextListing();
+
+    assertThat(keptNames()).containsExactly("b");
+  }
+
+  @Test
+  void anIdleTableThatWasDeregisteredGetsNeitherAWorkerNorALeaseByName() throws IOException {
+    makeIdle("a", "b");
+    operator.create(RetentionPolicy.class, "p", "spec: {cleanup: {keep: {within: 1h}}}");
+    createDatabase("policyRef: {name: p}");
+    deregister("a");
+
+    assertThatThrownBy(() -> resolve("a")).hasMessageContaining("has no table 'a'");
+    operator.create(
+        MaintenanceRun.class,
+        "r",
+        "spec: {tableRef: {name: %s}, operation: Cleanup}".formatted(nameOf("a")));
+    nextListing();
+
+    assertThat(operator.workers.started).isEmpty();
+    assertThat(keptNames()).containsExactly("b");
+  }
+
+  private void makeIdle(String... tables) throws IOException {
+    make(tables);
+    FileTime written = FileTime.from(operator.time.now());
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.toList()) {
+        Files.setLastModifiedTime(file, written);
+      }
+    }
+    operator.skip(Duration.ofDays(1));
+  }
+
+  private void deregister(String table) throws IOException {
+    write(root.resolve(table + ".lance/.lance-deregistered"), new byte[0]);
   }
 
   private void writeRival(String table) {

@@ -7,8 +7,10 @@ import dev.squire.api.LanceTable;
 import dev.squire.api.LanceTableStatus;
 import dev.squire.api.MaintenanceRun;
 import dev.squire.api.RetentionPolicy;
+import dev.squire.erasure.ErasurePolicy;
 import dev.squire.json.Json;
 import dev.squire.json.JsonText;
+import dev.squire.operation.ErasureHandler;
 import dev.squire.operator.TestOperator;
 import dev.squire.operator.worker.WorkerState;
 import dev.squire.report.ErasureResult;
@@ -57,6 +59,22 @@ class ErasureStatusTest {
     operator.advance(Duration.ofMinutes(10));
     assertThat(condition().reason()).isEqualTo("ErasureLate");
     assertThat(status().erasedThrough()).isEqualTo(through);
+  }
+
+  @Test
+  void anIdleTableIsFoundLateOnTime() {
+    operator.skip(Duration.ofDays(1));
+    maintain("130m");
+    Instant through = operator.time.now();
+    end(RunReport.State.SUCCEEDED, "Succeeded", through);
+    operator.patch(LanceTable.class, "t", "spec: {suspend: true}");
+    ErasurePolicy rules = ErasureHandler.rules(operator.get(RetentionPolicy.class, "p").getSpec());
+    Instant late = through.plus(rules.gathering()).plus(rules.roundLimit());
+
+    operator.advance(Duration.between(operator.time.now(), late).minusSeconds(1));
+    assertThat(condition().holds()).isTrue();
+    operator.advanceSeconds(2);
+    assertThat(condition().reason()).isEqualTo("ErasureLate");
   }
 
   private void maintain(String within) {

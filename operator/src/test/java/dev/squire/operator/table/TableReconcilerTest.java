@@ -56,7 +56,7 @@ class TableReconcilerTest {
               new RelatedResources(table(), operator.watches()),
               Optional.empty(),
               state.connection(),
-              listing -> {});
+              (listing, interval) -> {});
       operator.time.sleep(TestOperator.OBSERVE_INTERVAL);
     }
 

@@ -36,7 +36,6 @@ public final class PinMonitor {
    */
   private record Result(Deadline validUntil, Map<String, Boolean> inPlace) {}
 
-  private final Duration validity;
   private final Time time;
 
   /** The manifest's ETag for each pin that was last found in place. */
@@ -44,8 +43,7 @@ public final class PinMonitor {
 
   private volatile Result last;
 
-  public PinMonitor(Duration observeInterval, Time time) {
-    this.validity = validity(observeInterval);
+  public PinMonitor(Time time) {
     this.time = time;
     this.last = new Result(Deadline.after(Duration.ZERO, time), Map.of());
   }
@@ -55,9 +53,14 @@ public final class PinMonitor {
     return observeInterval.multipliedBy(INTERVALS_VALID);
   }
 
-  /** Returns the leases whose pins seem amiss. */
-  public List<ReaderLease> check(LanceTable table, PinListing listing, List<ReaderLease> leases) {
-    Result result = new Result(Deadline.after(validity, time), new HashMap<>());
+  /**
+   * Returns the leases whose pins seem amiss.
+   *
+   * @param interval how often the table is looked at for now
+   */
+  public List<ReaderLease> check(
+      LanceTable table, PinListing listing, List<ReaderLease> leases, Duration interval) {
+    Result result = new Result(Deadline.after(validity(interval), time), new HashMap<>());
     Map<String, String> etags =
         listing.objects().stream().collect(toMap(StoredObject::key, StoredObject::etag));
     Check check = new Check(listing, etags, verified, new HashMap<>());

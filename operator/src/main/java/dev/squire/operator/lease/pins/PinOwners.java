@@ -29,7 +29,7 @@ record PinOwners(List<Pin> leasePins, Map<String, Instant> lastWrites, List<Stri
 
   static final Duration HEARTBEAT = Duration.ofMinutes(10);
 
-  private static final Duration SILENCE = HEARTBEAT.multipliedBy(3);
+  static final Duration SILENCE = HEARTBEAT.multipliedBy(3);
   private static final String DIRECTORY = Ledger.DIRECTORY + "owners/";
 
   /**

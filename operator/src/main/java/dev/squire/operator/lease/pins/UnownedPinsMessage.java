@@ -26,7 +26,7 @@ final class UnownedPinsMessage {
               .formatted(
                   describe(abandoned.stream().filter(pin -> pin.owner().equals(owner)).toList()),
                   owner,
-                  Durations.format(PinOwners.HEARTBEAT)));
+                  Durations.format(PinOwners.SILENCE)));
     }
     if (!unwatched.isEmpty()) {
       parts.add(

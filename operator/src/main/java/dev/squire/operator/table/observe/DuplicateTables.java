@@ -116,9 +116,9 @@ public final class DuplicateTables {
         && about.getName().equals(TableNames.inDatabase(database, name));
   }
 
-  /** Finds a LanceTable in its own namespace, also if it has never reached its table. */
+  /** Finds a LanceTable also if it has never reached its table. */
   public static List<String> spelledKeys(LanceTable table) {
-    return List.of(ResourceNames.of(table.getMetadata().getNamespace(), uriKey(table)));
+    return List.of(uriKey(table));
   }
 
   /** The URI in the one spelling that Squire gives it. */

@@ -1,5 +1,7 @@
 package dev.squire.operator.table.observe;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.squire.SquireException;
 import dev.squire.Time;
 import dev.squire.api.ConditionReason;
@@ -21,15 +23,23 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one table's storage once in an interval, and at once when a run or an edit may have changed
- * it. It writes nothing. An unchanged table costs two requests, however many versions it has.
+ * Looks at one table's storage at the {@link ObservePace}, and at once when a run or an edit may
+ * have changed it. It writes nothing. A look at an unchanged table costs two requests, however many
+ * versions it has, and one if the table is idle and has no pins.
  */
 public final class TableObserver {
+  /** Gets each listing of {@code _squire/}, which spares the caller one of its own. */
+  public interface PinListener {
+    /**
+     * @param untilNextLook about how long the table is then left alone, if it has pins
+     */
+    void accept(PinListing listing, Duration untilNextLook);
+  }
+
   /** What calls for a new snapshot at once, when it changes. */
   private record Inputs(long generation, Optional<String> policy, Optional<Instant> lastRunEnd) {
     static Inputs of(RelatedResources related, Optional<Policy> policy) {
@@ -43,48 +53,72 @@ public final class TableObserver {
   }
 
   /**
-   * @param timesUnchanged how many observations in a row have found the same versions
+   * What the looks have found.
+   *
+   * @param changedAt when the versions last changed
+   * @param steps how far it has come in its round of requests since then: an even step is for the
+   *     first page of the versions, and an odd one for the pins or another page
+   */
+  private record Findings(TableSnapshot snapshot, Instant changedAt, int steps) {}
+
+  /**
+   * @param earliest when the next look is due if the table's use changes
+   * @param routine when it is due otherwise
    */
   private record Observation(
-      Inputs inputs, TableSnapshot snapshot, int timesUnchanged, Deadline next) {}
+      Inputs inputs, TableUse use, Findings found, Deadline earliest, Deadline routine) {
+    Deadline next(TableUse current) {
+      return use.equals(current) ? routine : earliest;
+    }
+  }
 
-  private final Duration interval;
+  private final ObservePace pace;
   private final Time time;
   private volatile @Nullable Observation last;
 
-  public TableObserver(Duration interval, Time time) {
-    this.interval = interval;
+  public TableObserver(ObservePace pace, Time time) {
+    this.pace = pace;
     this.time = time;
   }
 
   /**
-   * @param onListing gets each listing of {@code _squire/}, which spares the caller one of its own
    * @throws Problem if the table cannot be read
    */
   public TableSnapshot observe(
       RelatedResources related,
       Optional<Policy> policy,
       TableConnection connection,
-      Consumer<PinListing> onListing) {
+      PinListener onListing) {
     Inputs inputs = Inputs.of(related, policy);
+    TableUse use = TableUse.of(related);
     Observation before = last;
-    if (before != null && before.inputs().equals(inputs) && !before.next().hasPassed()) {
-      return before.snapshot();
+    if (before != null && before.inputs().equals(inputs) && !before.next(use).hasPassed()) {
+      return before.found().snapshot();
     }
     LanceTable table = related.table();
     Observation now = null;
     try {
       OpenTable open = connection.openPaced(table);
-      Optional<Observation> usable =
+      Optional<Observation> samePlace =
           Optional.ofNullable(before)
-              .filter(old -> old.snapshot().location().equals(open.access().location()))
-              .filter(old -> old.snapshot().head().holdsAt(time.now()));
+              .filter(old -> old.found().snapshot().location().equals(open.access().location()));
+      Findings found =
+          samePlace
+              .filter(old -> old.inputs().equals(inputs) && headHolds(old))
+              .flatMap(old -> confirm(old, use, open, onListing))
+              .orElseGet(() -> read(inputs, policy, samePlace, open, onListing));
+      Duration wait = waitAfter(found, use);
+      if (found.steps() == 0 || (before != null && !before.use().equals(use))) {
+        wait = pace.spread(wait, found.snapshot().location());
+      }
       now =
-          usable
-              .filter(old -> old.inputs().equals(inputs))
-              .flatMap(old -> confirm(old, open, onListing))
-              .orElseGet(() -> read(inputs, policy, usable, open, onListing));
-      return now.snapshot();
+          new Observation(
+              inputs,
+              use,
+              found,
+              Deadline.after(pace.interval(), time),
+              Deadline.after(wait, time));
+      return found.snapshot();
     } catch (SquireException e) {
       throw e instanceof NoTableException && table.getStatus().latestVersion() != null
           ? new Problem(
@@ -100,59 +134,116 @@ public final class TableObserver {
 
   /** Empty if the last observation failed, or there has been none. */
   public Optional<TableSnapshot> latest() {
-    return Optional.ofNullable(last).map(Observation::snapshot);
+    return Optional.ofNullable(last).map(observation -> observation.found().snapshot());
   }
 
   /** Empty if the last observation failed, or there has been none. */
-  public Optional<Duration> untilNext() {
-    return Optional.ofNullable(last).map(observation -> observation.next().left());
+  public Optional<Duration> untilNext(RelatedResources related) {
+    return Optional.ofNullable(last)
+        .map(observation -> observation.next(TableUse.of(related)).left());
+  }
+
+  /** Whether the table was there at the last look, and is looked at less often than a busy one. */
+  public boolean isIdle() {
+    Observation observation = last;
+    return observation != null && isIdle(observation.found(), observation.use());
+  }
+
+  private boolean isIdle(Findings found, TableUse use) {
+    return waitAfter(found, use).compareTo(pace.interval()) > 0;
+  }
+
+  private Duration waitAfter(Findings found, TableUse use) {
+    TableSnapshot snapshot = found.snapshot();
+    // A clone's pin is placed again only once both ends have been looked at, and whoever releases
+    // a quarantine waits for maintenance to go on.
+    if (use.hasWorker()
+        || !snapshot.clonePins().isEmpty()
+        || !snapshot.head().cloneSources().isEmpty()
+        || snapshot.quarantine().isPresent()) {
+      return pace.interval();
+    }
+    Duration idleFor = since(found.changedAt());
+    return hasPins(found, use) ? pace.withPins(idleFor) : pace.withoutPins(idleFor);
+  }
+
+  private static boolean hasPins(Findings found, TableUse use) {
+    return found.snapshot().hasPins() || use.isLeased();
+  }
+
+  private boolean headHolds(Observation old) {
+    return old.found().snapshot().head().holdsAt(time.now());
+  }
+
+  private Duration since(Instant then) {
+    return Duration.between(then, time.now());
+  }
+
+  /** Empty if the versions have changed. */
+  private Optional<Findings> confirm(
+      Observation old, TableUse use, OpenTable open, PinListener onListing) {
+    Findings found = old.found();
+    TableSnapshot snapshot = found.snapshot();
+    VersionsDigest versions = snapshot.versions();
+    boolean useChanged = !old.use().equals(use);
+    boolean oneStep = !useChanged && isIdle(found, use) && !hasPins(found, use);
+    boolean even = found.steps() % 2 == 0;
+
+    ObjectStore store = open.table().store();
+    if ((even || !oneStep) && !versions.matches(store, 0)) {
+      return Optional.empty();
+    }
+    if (!even || !oneStep) {
+      OptionalInt deeper =
+          useChanged ? OptionalInt.empty() : versions.deeperPart(found.steps() / 2);
+      if (deeper.isEmpty()) {
+        PinListing listing = PinListing.read(open, Optional.empty());
+        onListing.accept(listing, pace.withPins(since(found.changedAt())));
+        snapshot = TableSnapshot.of(snapshot.location(), versions, snapshot.head(), listing.pins());
+      } else if (!versions.matches(store, deeper.getAsInt())) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(
+        new Findings(snapshot, found.changedAt(), found.steps() + (oneStep ? 1 : 2)));
+  }
+
+  private Findings read(
+      Inputs inputs,
+      Optional<Policy> policy,
+      Optional<Observation> before,
+      OpenTable open,
+      PinListener onListing) {
+    List<ManifestFile> versions = open.table().versions(VersionId.MAIN);
+    VersionsDigest digest = VersionsDigest.of(versions);
+    Optional<Observation> same =
+        before.filter(old -> old.found().snapshot().versions().equals(digest));
+    Instant changedAt =
+        before.isEmpty()
+            ? lastWrite(versions)
+            : same.map(old -> old.found().changedAt()).orElse(time.now());
+    // Before the head, so that a table whose head cannot be read still has its pins looked after.
+    PinListing listing = PinListing.read(open, Optional.of(versions));
+    onListing.accept(listing, pace.withPins(since(changedAt)));
+    HeadSummary head =
+        same.filter(old -> old.inputs().policy().equals(inputs.policy()) && headHolds(old))
+            .map(old -> old.found().snapshot().head())
+            .orElseGet(
+                () -> HeadSummary.of(TableHead.read(open.table(), versions), policy.orElse(null)));
+    return new Findings(
+        TableSnapshot.of(open.access().location(), digest, head, listing.pins()), changedAt, 0);
   }
 
   /**
-   * Empty if the versions have changed. The first request is for the first page of them. Where
-   * there are more pages, the second goes in turn to the pins and to one of those.
+   * So that a restart wakes no idle table for long. It is by the store's clock, and counts only
+   * until a change has been seen.
    */
-  private Optional<Observation> confirm(
-      Observation old, OpenTable open, Consumer<PinListing> onListing) {
-    ObjectStore store = open.table().store();
-    TableSnapshot snapshot = old.snapshot();
-    VersionsDigest versions = snapshot.versions();
-    OptionalInt deeper = versions.deeperPart(old.timesUnchanged());
-    if (!versions.matches(store, 0)
-        || (deeper.isPresent() && !versions.matches(store, deeper.getAsInt()))) {
-      return Optional.empty();
-    }
-    if (deeper.isEmpty()) {
-      PinListing listing = PinListing.read(open, Optional.empty());
-      onListing.accept(listing);
-      snapshot = TableSnapshot.of(snapshot.location(), versions, snapshot.head(), listing.pins());
-    }
-    return Optional.of(
-        new Observation(
-            old.inputs(), snapshot, old.timesUnchanged() + 1, Deadline.after(interval, time)));
-  }
-
-  private Observation read(
-      Inputs inputs,
-      Optional<Policy> policy,
-      Optional<Observation> usable,
-      OpenTable open,
-      Consumer<PinListing> onListing) {
-    List<ManifestFile> versions = open.table().versions(VersionId.MAIN);
-    VersionsDigest digest = VersionsDigest.of(versions);
-    // Before the head, so that a table whose head cannot be read still has its pins looked after.
-    PinListing listing = PinListing.read(open, Optional.of(versions));
-    onListing.accept(listing);
-    HeadSummary head =
-        usable
-            .filter(old -> old.inputs().policy().equals(inputs.policy()))
-            .map(Observation::snapshot)
-            .filter(old -> old.versions().equals(digest))
-            .map(TableSnapshot::head)
-            .orElseGet(
-                () -> HeadSummary.of(TableHead.read(open.table(), versions), policy.orElse(null)));
-    TableSnapshot snapshot =
-        TableSnapshot.of(open.access().location(), digest, head, listing.pins());
-    return new Observation(inputs, snapshot, 0, Deadline.after(interval, time));
+  private Instant lastWrite(List<ManifestFile> versions) {
+    Instant now = time.now();
+    return versions.stream()
+        .map(file -> requireNonNullElse(file.object().modified(), now))
+        .max(Comparator.naturalOrder())
+        .filter(now::isAfter)
+        .orElse(now);
   }
 }

@@ -19,6 +19,7 @@ public record TableSnapshot(
     VersionsDigest versions,
     HeadSummary head,
     String pins,
+    boolean hasPins,
     List<Pin> clonePins,
     Optional<Pin> quarantine) {
 
@@ -30,6 +31,7 @@ public record TableSnapshot(
         versions,
         head,
         Digests.hex(keys.toString(), 16),
+        !pins.isEmpty(),
         pins.stream()
             .map(ListedPin::pin)
             .filter(pin -> pin.owner().equals(ClonePins.OWNER))

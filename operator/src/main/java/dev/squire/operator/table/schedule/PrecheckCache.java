@@ -10,14 +10,17 @@ import dev.squire.api.LanceTable;
 import dev.squire.api.Operation;
 import dev.squire.operation.Precheck;
 import dev.squire.operation.TableHead;
+import dev.squire.operator.kube.Deadline;
 import dev.squire.operator.kube.Problem;
 import dev.squire.operator.kube.ResourceNames;
 import dev.squire.operator.policy.Policy;
 import dev.squire.operator.storage.TableConnection;
 import dev.squire.operator.table.observe.TableAssessment;
 import dev.squire.operator.table.observe.TableSnapshot;
-import dev.squire.time.Stopwatch;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +34,12 @@ import org.jboss.logging.Logger;
 public final class PrecheckCache {
   private static final Logger LOG = Logger.getLogger(PrecheckCache.class);
 
-  private record Entry(List<?> inputs, Precheck precheck, Stopwatch age) {
+  /**
+   * @param end when time alone may have changed the answer
+   */
+  private record Entry(List<?> inputs, Precheck precheck, Optional<Deadline> end) {
     boolean holdsFor(List<?> currentInputs) {
-      return inputs.equals(currentInputs) && precheck.validFor().filter(age::hasReached).isEmpty();
+      return inputs.equals(currentInputs) && end.filter(Deadline::hasPassed).isEmpty();
     }
   }
 
@@ -67,6 +73,15 @@ public final class PrecheckCache {
         .map(end -> Digests.hex(end.message(), 16));
   }
 
+  /**
+   * For how long the last answer of {@link #work} holds while the table stays as it is. Empty if
+   * for ever.
+   */
+  Optional<Duration> validFor(Operation operation) {
+    Entry entry = entries.get(operation);
+    return entry == null ? Optional.of(Duration.ZERO) : entry.end().map(Deadline::left);
+  }
+
   private Precheck precheck(Operation operation, TableAssessment assessment) {
     LanceTable table = assessment.table();
     Policy policy = assessment.policy();
@@ -80,14 +95,17 @@ public final class PrecheckCache {
             table.getStatus().of(operation).lastRunTime());
     Entry entry = entries.get(operation);
     if (entry == null || !entry.holdsFor(inputs)) {
+      entries.remove(operation);
       TableHead head = TableHead.read(connection.latestOrOpenPaced(table).table());
-      entry =
-          new Entry(
-              inputs,
-              head.precheck(operation, policy == null ? null : policy.spec()),
-              new Stopwatch(time));
+      Precheck precheck = head.precheck(operation, policy == null ? null : policy.spec());
+      entry = new Entry(inputs, precheck, precheck.validFor().map(this::after));
       entries.put(operation, entry);
     }
     return entry.precheck();
+  }
+
+  /** A keep rule can last for longer than the monotonic clock can count. */
+  private Deadline after(Duration span) {
+    return Deadline.after(Collections.min(List.of(span, ChronoUnit.DECADES.getDuration())), time);
   }
 }

@@ -19,7 +19,9 @@ import dev.squire.operator.table.observe.HeadSummary;
 import dev.squire.operator.table.observe.TableAssessment;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -49,12 +51,14 @@ public final class RunScheduler {
   private final StartTimes startTimes = new StartTimes();
   private final EventRecorder events;
   private final String workerImage;
+  private final Duration observeInterval;
 
   public RunScheduler(ApiServer api, Watches watches, EventRecorder events, Settings settings) {
     this.watches = watches;
     this.api = api;
     this.events = events;
     this.workerImage = settings.workerImage();
+    this.observeInterval = settings.observeInterval();
   }
 
   /** Makes the operation's run if one is due, and returns the status that records it. */
@@ -132,7 +136,11 @@ public final class RunScheduler {
             .work(history.operation(), assessment)
             .filter(found -> reached.isWorthARun(found, status));
     if (work.isEmpty()) {
-      return Result.of(status);
+      // An erasure falls due and versions expire with time, also while nobody looks at the table.
+      return prechecks
+          .validFor(history.operation())
+          .map(left -> Result.of(status, now.plus(Collections.max(List.of(left, observeInterval)))))
+          .orElse(Result.of(status));
     }
     create(
         history.table(),

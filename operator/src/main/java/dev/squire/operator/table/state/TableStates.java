@@ -12,13 +12,13 @@ import dev.squire.operator.storage.OpenTable;
 import dev.squire.operator.storage.TableConnection;
 import dev.squire.operator.storage.TableOpener;
 import dev.squire.operator.table.clone.CloneSourcePinner;
+import dev.squire.operator.table.observe.ObservePace;
 import dev.squire.operator.table.observe.TableObserver;
 import dev.squire.operator.table.schedule.PrecheckCache;
 import dev.squire.operator.table.usage.MeasurementQueue;
 import dev.squire.operator.table.usage.UsageTracker;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +33,7 @@ public final class TableStates {
   private final Watches watches;
   private final GrantsInFlight grantsInFlight;
   private final MeasurementQueue measurements;
-  private final Duration observeInterval;
+  private final ObservePace pace;
   private final Time time;
   private final Map<String, TableState> byUid = new ConcurrentHashMap<>();
 
@@ -50,7 +50,7 @@ public final class TableStates {
     this.watches = watches;
     this.grantsInFlight = grantsInFlight;
     this.measurements = measurements;
-    this.observeInterval = settings.observeInterval();
+    this.pace = new ObservePace(settings.observeInterval(), settings.idleObserveInterval());
     this.time = time;
   }
 
@@ -91,6 +91,12 @@ public final class TableStates {
     return watches.of(LanceTable.class).get(table).map(this::bucket).orElse("");
   }
 
+  public boolean isIdle(LanceTable table) {
+    return find(table.getMetadata().getUid())
+        .filter(state -> state.observer().isIdle())
+        .isPresent();
+  }
+
   public Optional<String> openedBucket(LanceTable table) {
     return lastOpened(table.getMetadata().getUid()).map(open -> open.access().bucket());
   }
@@ -99,8 +105,8 @@ public final class TableStates {
     TableConnection connection = new TableConnection(opener);
     return new TableState(
         connection,
-        new TableObserver(observeInterval, time),
-        new PinMonitor(observeInterval, time),
+        new TableObserver(pace, time),
+        new PinMonitor(time),
         new StrayPinRemover(api, grantsInFlight, time),
         new PrecheckCache(connection, time),
         new CloneSourcePinner(
@@ -108,7 +114,7 @@ public final class TableStates {
             source ->
                 find(source.getMetadata().getUid()).flatMap(state -> state.observer().latest()),
             this::open),
-        new UsageTracker(connection, measurements, observeInterval, time),
+        new UsageTracker(connection, measurements, pace.interval(), time),
         new AtomicReference<>());
   }
 }

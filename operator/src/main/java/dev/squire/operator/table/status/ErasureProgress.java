@@ -53,7 +53,7 @@ record ErasureProgress(LanceTableStatus before, @Nullable Instant erasedThrough)
           Condition.ERASURE_ON_TIME, false, ConditionReason.ERASURE_BLOCKED, failure.message());
     }
     String deadline = Durations.format(requireNonNull(policy.within()));
-    if (isLate(policy, now)) {
+    if (lateAt(policy).filter(now::isAfter).isPresent()) {
       return make.of(
           Condition.ERASURE_ON_TIME,
           false,
@@ -78,16 +78,19 @@ record ErasureProgress(LanceTableStatus before, @Nullable Instant erasedThrough)
             "Nothing is known to keep deleted rows for longer than %s.".formatted(deadline));
   }
 
-  private boolean isLate(ErasurePolicy policy, Instant now) {
+  /**
+   * When erasure is late, unless a worker comes first. Empty until the status has its condition.
+   */
+  Optional<Instant> lateAt(ErasurePolicy policy) {
     if (erasedThrough != null) {
-      return now.isAfter(erasedThrough.plus(policy.gathering()).plus(policy.roundLimit()));
+      return Optional.of(erasedThrough.plus(policy.gathering()).plus(policy.roundLimit()));
     }
     return before
         .condition(Condition.ERASURE_ON_TIME)
-        .filter(
+        .map(
             old ->
                 old.hasReason(ConditionReason.ERASURE_LATE)
-                    || now.isAfter(old.lastTransitionTime().plus(policy.roundLimit())))
-        .isPresent();
+                    ? Instant.EPOCH
+                    : old.lastTransitionTime().plus(policy.roundLimit()));
   }
 }

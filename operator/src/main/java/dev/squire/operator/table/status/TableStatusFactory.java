@@ -9,7 +9,9 @@ import dev.squire.api.OperationStatus;
 import dev.squire.api.UsageStatus;
 import dev.squire.inspect.Inspection;
 import dev.squire.inspect.VersionStatistics;
+import dev.squire.operation.ErasureHandler;
 import dev.squire.operator.kube.Conditions;
+import dev.squire.operator.policy.Policy;
 import dev.squire.operator.table.clone.CloneSourcePinner;
 import dev.squire.operator.table.observe.CursorSummary;
 import dev.squire.operator.table.observe.HeadSummary;
@@ -67,6 +69,19 @@ public record TableStatusFactory(
                 .orElse(null),
         erasure.erasedThrough(),
         conditions);
+  }
+
+  /**
+   * When the table's erasure will be late, which the status must show however idle the table is.
+   */
+  public Optional<Instant> erasureLateAt() {
+    return Optional.ofNullable(assessment.policy())
+        .map(Policy::spec)
+        .filter(policy -> policy.erasure() != null)
+        .map(ErasureHandler::rules)
+        .flatMap(
+            rules -> ErasureProgress.of(related.table().getStatus(), related.runs()).lateAt(rules))
+        .filter(late -> !now.isAfter(late));
   }
 
   private InspectionStatus inspection(Inspection inspection) {
