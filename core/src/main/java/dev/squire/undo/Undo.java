@@ -19,8 +19,6 @@ import dev.squire.ledger.Notice;
 import dev.squire.pin.Pin;
 import dev.squire.pin.PinRequest;
 import dev.squire.pin.Pins;
-import dev.squire.store.ChunkReader;
-import dev.squire.store.ObjectStore;
 import dev.squire.time.Durations;
 import dev.squire.time.Stopwatch;
 import dev.squire.verify.Verifier;
@@ -28,7 +26,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -266,23 +263,12 @@ public final class Undo {
       check.requireUnchanged(copy.id(), history, tableId);
     } catch (RefusedException e) {
       if (created) {
-        takeBack(key, content);
+        StrayManifest.takeBack(table, key, content, history);
       }
       throw e;
     }
     if (!created) {
       check.requireSameManifest(removed, table.resolve(new VersionSelector.Exact(copy.id())));
-    }
-  }
-
-  /** By now the key may hold a manifest of the new table or branch, which must stay. */
-  private void takeBack(String key, byte[] content) {
-    ObjectStore store = table.store();
-    if (store
-        .stat(key)
-        .filter(object -> Arrays.equals(ChunkReader.read(store, object, 0, object.size()), content))
-        .isPresent()) {
-      store.delete(List.of(key));
     }
   }
 

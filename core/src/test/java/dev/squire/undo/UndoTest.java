@@ -1,5 +1,6 @@
 package dev.squire.undo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -299,6 +300,48 @@ class UndoTest {
 
     assertThatThrownBy(this::undo).isInstanceOf(RefusedException.class);
     assertThat(scripted.versionNumbers()).containsExactly(1L);
+  }
+
+  @Test
+  void aWriteThatLandsInANewTableWithALongerHistoryIsTakenBack() {
+    scripted.oldVersions(2);
+    scripted.cleanup(WITH_WINDOW);
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "_versions/",
+        () -> {
+          scripted.drop();
+          lance.commit(VersionId.onMain(5), List.of());
+        });
+
+    assertFails(new UndoSelector.LastCleanup(), "TableReplaced");
+    assertThat(scripted.versionNumbers()).containsExactly(5L);
+  }
+
+  /** A reader may have been granted a lease on it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", "{\"format\": 1, \"table\": \"0123456789abcdef\"}"})
+  void aVersionThatIsBackStaysThoughTheTablesIdIsLost(String identity) {
+    scripted.oldVersions(2);
+    scripted.cleanup(WITH_WINDOW);
+    scripted.before(
+        MemoryStore.Verb.PUT, "_versions/", () -> bucket.put("_squire/table.json", identity));
+
+    assertThatThrownBy(this::undo).isInstanceOf(RefusedException.class);
+    assertThat(scripted.versionNumbers()).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aVersionThatIsBackStaysThoughItsBranchsRecordIsRewritten() {
+    UndoSelector selector = removeFromBranch();
+    String record = "_refs/branches/b.json";
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "tree/b/_versions/",
+        () -> bucket.put(record, new String(bucket.content(record), UTF_8) + " "));
+
+    assertFails(selector, "HistoryChanged");
+    assertThat(scripted.table.find(new VersionId("b", 2))).isPresent();
   }
 
   @ParameterizedTest

@@ -1,0 +1,56 @@
+package dev.squire.undo;
+
+import dev.squire.lance.FileKind;
+import dev.squire.lance.History;
+import dev.squire.lance.Manifest;
+import dev.squire.lance.ManifestFile;
+import dev.squire.lance.ManifestNames;
+import dev.squire.lance.Table;
+import dev.squire.store.ChunkReader;
+import dev.squire.store.ObjectStore;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Takes back a manifest that an undo has written into a table or branch that is no longer its. */
+final class StrayManifest {
+  private StrayManifest() {}
+
+  /**
+   * A table's id can be lost, and a branch's record rewritten, while the history goes on. A reader
+   * may then have leased the version already, so only Lance's own files can show that it strays.
+   *
+   * @param before the history into which it was meant to be written
+   */
+  static void takeBack(Table table, String key, byte[] content, History before) {
+    ObjectStore store = table.store();
+    store
+        .stat(key)
+        // By now the key may hold a manifest of the new table or branch, which must stay.
+        .filter(object -> Arrays.equals(ChunkReader.read(store, object, 0, object.size()), content))
+        .flatMap(ManifestNames::parse)
+        .flatMap(table::readIfPresent)
+        .filter(written -> !hasItsFiles(store, written) || headWentBack(table, written, before))
+        .ifPresent(stray -> store.delete(List.of(key)));
+  }
+
+  /** One is proof enough, since Lance never gives a file's name to another. */
+  private static boolean hasItsFiles(ObjectStore store, Manifest manifest) {
+    return Stream.of(FileKind.TRANSACTION, FileKind.DATA)
+        .flatMap(
+            kind ->
+                manifest.files().stream()
+                    .filter(file -> file.kind() == kind && file.base() == null)
+                    .limit(1))
+        .anyMatch(file -> store.stat(manifest.file().root() + file.path()).isPresent());
+  }
+
+  /** As it does while a drop has deleted the manifests, and not yet their files. */
+  private static boolean headWentBack(Table table, Manifest manifest, History before) {
+    String branch = manifest.file().id().branch();
+    long head = before.head(branch).orElseThrow().number();
+    return table.manifests().stream()
+        .filter(file -> file.kind() == ManifestFile.Kind.ATTACHED)
+        .noneMatch(file -> file.id().branch().equals(branch) && file.number() >= head);
+  }
+}
