@@ -14,10 +14,13 @@ import dev.squire.cleanup.memwal.MemWalPlan;
 import dev.squire.cleanup.memwal.MemWalReport;
 import dev.squire.cleanup.plan.CleanupPlan;
 import dev.squire.cleanup.plan.CleanupSettings;
+import dev.squire.cleanup.plan.FullSweepRecord;
 import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cleanup.plan.ManifestLoader;
 import dev.squire.cleanup.plan.PlanInputs;
 import dev.squire.cleanup.plan.RetentionState;
+import dev.squire.cleanup.plan.RoutineLimits;
+import dev.squire.cleanup.plan.RoutinePlan;
 import dev.squire.cleanup.usage.FileUsage;
 import dev.squire.cleanup.window.Removal;
 import dev.squire.lance.FileLocator;
@@ -32,6 +35,7 @@ import dev.squire.pin.QuarantinePin;
 import dev.squire.report.ByteAccount;
 import dev.squire.store.BulkDeleter;
 import dev.squire.store.StoreException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,13 +48,17 @@ import org.jspecify.annotations.Nullable;
 /** Plans and runs cleanups of one table. */
 public final class Cleanup {
   /**
-   * @param before as the table was when the cleanup was planned; null, with a warning, if that is
-   *     unknown
+   * @param before as the table was when the cleanup was planned; null for a routine run, which does
+   *     not see every file, and with a warning if it is unknown for another reason
    */
   @Internal
   public record Measured(@Nullable ByteAccount before, CleanupReport report) {}
 
-  private record Planned(Plans plans, ManifestLoader loader) {
+  /**
+   * @param grownRecord as in {@link RoutinePlan}
+   */
+  private record Planned(
+      Plans plans, ManifestLoader loader, Optional<FullSweepRecord> grownRecord) {
     CleanupPlan plan() {
       return plans.table();
     }
@@ -62,21 +70,42 @@ public final class Cleanup {
   private final Ledger ledger;
   private final CleanupPolicy policy;
   private final CleanupSettings settings;
+  private final RoutineLimits limits;
   private final Progress progress;
 
   public Cleanup(Table table, CleanupPolicy policy, Progress progress) {
-    this(table, policy, version -> true, progress);
+    this(table, policy, RoutineLimits.DEFAULT, progress);
   }
 
-  /** One that removes no version but the {@code removable} ones. */
+  /** One that makes routine runs on other tables than usual. */
+  @Internal
+  public Cleanup(Table table, CleanupPolicy policy, RoutineLimits limits, Progress progress) {
+    this(table, policy, version -> true, limits, progress);
+  }
+
+  /** A full sweep that removes no version but the {@code removable} ones. */
   @Internal
   public Cleanup(
       Table table, CleanupPolicy policy, Predicate<ManifestFile> removable, Progress progress) {
+    this(table, inFull(policy), removable, RoutineLimits.DEFAULT, progress);
+  }
+
+  private Cleanup(
+      Table table,
+      CleanupPolicy policy,
+      Predicate<ManifestFile> removable,
+      RoutineLimits limits,
+      Progress progress) {
     this.table = table;
     this.ledger = new Ledger(table);
     this.policy = policy;
     this.settings = policy.settings(removable);
+    this.limits = limits;
     this.progress = progress;
+  }
+
+  private static CleanupPolicy inFull(CleanupPolicy policy) {
+    return policy.withFullSweepInterval(Duration.ZERO);
   }
 
   /**
@@ -89,13 +118,13 @@ public final class Cleanup {
   }
 
   /**
-   * Where the table's bytes go, and what {@link #run} would free. It only reads.
+   * Where the table's bytes go, and what a full sweep would free. It only reads.
    *
    * @throws RefusedException wherever a run would be refused
    */
   @Internal
   public ByteAccount accountBytes() {
-    return account(plan(estimateTime()));
+    return account(new Cleanup(table, inFull(policy), progress).plan(estimateTime()));
   }
 
   /**
@@ -106,7 +135,7 @@ public final class Cleanup {
     Planned planned = plan(estimateTime());
     ByteAccount before;
     try {
-      before = account(planned);
+      before = planned.plan().inputs().isRoutine() ? null : account(planned);
     } catch (RefusedException e) {
       // The cleanup may not need that manifest. It plans anew, since this reading was cut short.
       CleanupReport report = dryRun ? preview() : run();
@@ -136,7 +165,7 @@ public final class Cleanup {
    */
   @Internal
   public PolicyDifference beyond(CleanupPolicy other) {
-    Cleanup proposed = new Cleanup(table, policy.endingUndoWindow(), progress);
+    Cleanup proposed = new Cleanup(table, inFull(policy).endingUndoWindow(), progress);
     Plans plans = proposed.plan(estimateTime()).plans();
     PlanInputs inputs = plans.table().inputs();
     Cleanup present = new Cleanup(table, other.endingUndoWindow(), progress);
@@ -159,8 +188,8 @@ public final class Cleanup {
   }
 
   /**
-   * Plans and deletes. With nothing to do it writes nothing, except a cache of the manifests if it
-   * had to read many. If it fails or is killed, the next run finishes its work.
+   * Plans and deletes. With nothing to do it writes nothing, except the caches of a large table. If
+   * it fails or is killed, the next run finishes its work.
    *
    * @throws RefusedException if it cannot be sure what is needed
    */
@@ -179,7 +208,9 @@ public final class Cleanup {
   }
 
   private CleanupReport run(Planned planned, BulkDeleter deleter) {
-    if (!planned.plans().hasWork() && !planned.loader().isWorthCaching(planned.plan())) {
+    if (!planned.plans().hasWork()
+        && !planned.loader().isWorthCaching(planned.plan())
+        && !changesRecord(planned)) {
       return planned.plans().preview();
     }
     PlanInputs inputs = planned.plan().inputs();
@@ -198,7 +229,34 @@ public final class Cleanup {
     Plans plans = planned.plans();
     CleanupReport report =
         plans.hasWork() ? carryOut(plans, tableId, now, deleter) : plans.preview();
-    return warning.map(report::withWarning).orElse(report);
+    report = warning.map(report::withWarning).orElse(report);
+    // Last, so that a full sweep which fails is followed by another.
+    return changesRecord(planned) ? updateRecord(planned, tableId, report) : report;
+  }
+
+  private boolean changesRecord(Planned planned) {
+    PlanInputs inputs = planned.plan().inputs();
+    return inputs.isRoutine()
+        ? planned.grownRecord().isPresent()
+        : FullSweepRecord.isWanted(planned.plan(), limits) || FullSweepRecord.isListed(inputs);
+  }
+
+  /** Adds a warning if the store turns the record down, since the work is done. */
+  private CleanupReport updateRecord(Planned planned, String tableId, CleanupReport report) {
+    try {
+      if (planned.grownRecord().isPresent()) {
+        planned.grownRecord().get().store(table, tableId);
+      } else if (FullSweepRecord.isWanted(planned.plan(), limits)) {
+        FullSweepRecord.of(planned.plan(), ledger.now(tableId), limits).store(table, tableId);
+      } else {
+        table.store().delete(List.of(FullSweepRecord.KEY));
+      }
+      return report;
+    } catch (StoreException e) {
+      return report.withWarning(
+          "The record of the last full sweep was not updated, so the next run may take longer. "
+              + e.getMessage());
+    }
   }
 
   private Planned plan(Instant now) {
@@ -224,10 +282,21 @@ public final class Cleanup {
   private Planned plan(PlanInputs inputs) {
     QuarantinePin.check(inputs.retention().pins());
     ManifestLoader loader = new ManifestLoader(table, inputs, settings, progress);
-    CleanupPlan plan = loader.plan();
-    requireWholeHeads(inputs);
+    Optional<RoutinePlan> routine =
+        inputs.isRoutine() ? RoutinePlan.of(table, loader, limits, progress) : Optional.empty();
+    CleanupPlan plan = routine.map(RoutinePlan::plan).orElseGet(() -> planInFull(inputs, loader));
     inputs.metadataClaims().requireValid();
-    return new Planned(withMemWal(plan), loader);
+    return new Planned(withMemWal(plan), loader, routine.flatMap(RoutinePlan::grownRecord));
+  }
+
+  private CleanupPlan planInFull(PlanInputs inputs, ManifestLoader loader) {
+    if (inputs.isRoutine()) {
+      progress.report("listing", 0, 0);
+      loader.continueWith(inputs.listedInFull(table));
+    }
+    CleanupPlan plan = loader.plan();
+    requireWholeHeads(plan.inputs());
+    return plan;
   }
 
   private Plans withMemWal(CleanupPlan plan) {
@@ -325,7 +394,7 @@ public final class Cleanup {
             .map(memWal -> MemWalCollector.begin(table, memWal, tableId, deleter, progress));
     List<TableFile> swept = sweeper.sweep(retention.history());
     // Only now, since a file that leaves this record for the sweep's must not lose its wait.
-    if (!plan.inputs().orphans().areExactly(plan.orphans())) {
+    if (plan.changesOrphans()) {
       plan.inputs().orphans().store(plan.orphans(), now, table, tableId);
     }
     Optional<MemWalReport> collected = collector.map(MemWalCollector::finish);
@@ -341,7 +410,8 @@ public final class Cleanup {
             List.copyOf(warnings),
             settings.hasUndoWindow(),
             WindowAccounting.after(plan, removed, removed.isEmpty() ? null : removal).orElse(null),
-            null);
+            null,
+            plan.inputs().isRoutine());
     return collected.map(report::with).orElse(report);
   }
 }

@@ -8,6 +8,8 @@ import dev.squire.retention.KeepPolicy;
 import dev.squire.time.Durations;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -22,6 +24,8 @@ import java.util.function.Predicate;
  *     for not at all. Those that wait already keep the time that they were given
  * @param endsUndoWindow whether the versions that wait already go now, however long they have left
  * @param collectsMemWal whether the files of a MemWAL go too, once nothing needs them
+ * @param fullSweepInterval how often a cleanup lists all the files of a large table, and so finds
+ *     orphans; zero for every time
  */
 public record CleanupPolicy(
     KeepPolicy keep,
@@ -32,7 +36,8 @@ public record CleanupPolicy(
     FloorPolicy floors,
     Duration undoWindow,
     boolean endsUndoWindow,
-    boolean collectsMemWal) {
+    boolean collectsMemWal,
+    Duration fullSweepInterval) {
   public static final CleanupPolicy DEFAULT =
       new CleanupPolicy(
           KeepPolicy.DEFAULT, Duration.ofDays(7), Duration.ofSeconds(30), false, Set.of());
@@ -54,6 +59,10 @@ public record CleanupPolicy(
       throw new IllegalArgumentException(
           "undoWindow (--undo-window) is negative. Write a time such as 7d, or 0s for none.");
     }
+    if (fullSweepInterval.isNegative()) {
+      throw new IllegalArgumentException(
+          "fullSweepInterval (--full-sweep-interval) is negative. Write a time such as 1d, or 0s for every run.");
+    }
     accepted.forEach(Feature::checkName);
     accepted = Set.copyOf(accepted);
   }
@@ -63,6 +72,30 @@ public record CleanupPolicy(
   public static CleanupPolicy keepingEverything(Set<String> accepted) {
     Duration forEver = ChronoUnit.MILLENNIA.getDuration();
     return new CleanupPolicy(KeepPolicy.of(forEver, 1), forEver, DEFAULT.settle(), false, accepted);
+  }
+
+  /** A policy with a full sweep each day, or each {@code orphanAge} if that is shorter. */
+  public CleanupPolicy(
+      KeepPolicy keep,
+      Duration orphanAge,
+      Duration settle,
+      boolean allowUnsafe,
+      Set<String> accepted,
+      FloorPolicy floors,
+      Duration undoWindow,
+      boolean endsUndoWindow,
+      boolean collectsMemWal) {
+    this(
+        keep,
+        orphanAge,
+        settle,
+        allowUnsafe,
+        accepted,
+        floors,
+        undoWindow,
+        endsUndoWindow,
+        collectsMemWal,
+        Collections.min(List.of(orphanAge, Duration.ofDays(1))));
   }
 
   /** A policy without an undo window. */
@@ -89,7 +122,16 @@ public record CleanupPolicy(
   /** The same, but the versions that it removes can be brought back for this long. */
   public CleanupPolicy withUndoWindow(Duration window) {
     return new CleanupPolicy(
-        keep, orphanAge, settle, allowUnsafe, accepted, floors, window, false, collectsMemWal);
+        keep,
+        orphanAge,
+        settle,
+        allowUnsafe,
+        accepted,
+        floors,
+        window,
+        false,
+        collectsMemWal,
+        fullSweepInterval);
   }
 
   /**
@@ -105,7 +147,8 @@ public record CleanupPolicy(
         floors,
         Duration.ZERO,
         true,
-        collectsMemWal);
+        collectsMemWal,
+        fullSweepInterval);
   }
 
   /** The same, but it collects the table's MemWAL, or leaves it alone. */
@@ -119,7 +162,23 @@ public record CleanupPolicy(
         floors,
         undoWindow,
         endsUndoWindow,
-        collects);
+        collects,
+        fullSweepInterval);
+  }
+
+  /** The same, with a full sweep this often. With zero, every cleanup is one. */
+  public CleanupPolicy withFullSweepInterval(Duration interval) {
+    return new CleanupPolicy(
+        keep,
+        orphanAge,
+        settle,
+        allowUnsafe,
+        accepted,
+        floors,
+        undoWindow,
+        endsUndoWindow,
+        collectsMemWal,
+        interval);
   }
 
   CleanupSettings settings(Predicate<ManifestFile> removable) {
@@ -132,6 +191,7 @@ public record CleanupPolicy(
         undoWindow,
         endsUndoWindow,
         collectsMemWal,
+        fullSweepInterval,
         removable);
   }
 

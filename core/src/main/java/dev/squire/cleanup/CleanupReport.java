@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param canBeUndone whether the manifests of {@code removedVersions} went into the undo window
  * @param waiting null if nothing is left in the undo window
  * @param memWal null unless the policy collects a MemWAL, and the table has one
+ * @param routine whether it was no full sweep, and so looked for no orphans
  */
 public record CleanupReport(
     List<Verdict> verdicts,
@@ -37,7 +38,8 @@ public record CleanupReport(
     List<String> warnings,
     boolean canBeUndone,
     @Internal @Nullable WaitingVersions waiting,
-    @Internal @Nullable MemWalReport memWal) {
+    @Internal @Nullable MemWalReport memWal,
+    @Internal boolean routine) {
 
   @Internal
   public CleanupReport {}
@@ -49,7 +51,8 @@ public record CleanupReport(
       List<TableFile> removedFiles,
       List<TableFile> deferredFiles,
       List<String> warnings) {
-    this(verdicts, removedVersions, removedFiles, deferredFiles, warnings, false, null, null);
+    this(
+        verdicts, removedVersions, removedFiles, deferredFiles, warnings, false, null, null, false);
   }
 
   /** What a run of the plan would report if nothing changed under it. */
@@ -65,13 +68,22 @@ public record CleanupReport(
         plan.warnings(),
         plan.settings().hasUndoWindow(),
         WindowAccounting.after(plan, plan.expired(), null).orElse(null),
-        null);
+        null,
+        plan.inputs().isRoutine());
   }
 
   CleanupReport withWarning(String warning) {
     List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
     return new CleanupReport(
-        verdicts, removedVersions, removedFiles, deferredFiles, all, canBeUndone, waiting, memWal);
+        verdicts,
+        removedVersions,
+        removedFiles,
+        deferredFiles,
+        all,
+        canBeUndone,
+        waiting,
+        memWal,
+        routine);
   }
 
   CleanupReport with(MemWalReport collected) {
@@ -90,7 +102,8 @@ public record CleanupReport(
                     + ByteAccounting.bytesIn(collected.kept(), FileStatus.State.WAITING),
                 waiting.run(),
                 waiting.until()),
-        collected);
+        collected,
+        routine);
   }
 
   /** Everything that was deleted, manifests included unless they wait in the undo window. */

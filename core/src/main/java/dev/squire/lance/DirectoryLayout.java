@@ -60,6 +60,11 @@ public final class DirectoryLayout {
         && !USUAL_DELETION.matcher(file.key().substring(file.root().length())).matches();
   }
 
+  /** Whether the key lies in main's directory of indexes, or in that of the branches. */
+  public static boolean isOfIndexOrBranch(String key) {
+    return key.startsWith(FileKind.INDEX.directory()) || key.startsWith(ManifestNames.BRANCH_ROOTS);
+  }
+
   /** With {@link #UNFINISHED_MANIFESTS}, these hold every file that can become garbage. */
   public static List<String> collectableDirectories(Set<String> ownRoots) {
     return Stream.concat(

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage only if the worker was asked to measure the table
  * @param waiting only if something is left in the undo window
  * @param memWal only if the cleanup collects a MemWAL, and the table has one
+ * @param routine only if it was no full sweep, and so looked for no orphans
  */
 public record CleanupResult(
     @Nullable String uri,
@@ -40,7 +41,8 @@ public record CleanupResult(
     List<String> warnings,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ByteAccount usage,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable WaitingVersions waiting,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable MemWal memWal)
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable MemWal memWal,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean routine)
     implements OperationResult {
   /** Consecutive versions of a branch, both ends included. */
   public record RemovedVersions(String branch, long from, long to) {}

@@ -79,6 +79,7 @@ public final class FakeLance {
   private final Map<String, Version> committed = new TreeMap<>();
   private final Map<ByteBuffer, Version> byContent = new HashMap<>();
   private long nextNumber = 1;
+  private boolean declaresBlobs;
   private boolean hideOverlays;
   private long flags;
   private boolean wide;
@@ -86,6 +87,11 @@ public final class FakeLance {
   public FakeLance(FakeBucket bucket, boolean oldNames) {
     this.bucket = bucket;
     this.oldNames = oldNames;
+  }
+
+  /** From now on the schema has the blob column that the sidecars of a data file call for. */
+  public void declareBlobColumn() {
+    declaresBlobs = true;
   }
 
   /** From now on Squire sees manifests as a walker that had forgotten overlays would. */
@@ -249,6 +255,9 @@ public final class FakeLance {
             .setReaderFeatureFlags(flags)
             .setWriterFeatureFlags(flags)
             .setTransactionFile(transaction);
+    if (declaresBlobs) {
+      manifest.addFieldsBuilder().setName("picture").setExtensionName("lance.blob.v2");
+    }
     Instant now = version.committed();
     manifest.getTimestampBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano());
     Wire.IndexSection.Builder indexes = Wire.IndexSection.newBuilder();

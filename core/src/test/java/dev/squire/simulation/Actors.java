@@ -1,6 +1,7 @@
 package dev.squire.simulation;
 
 import dev.squire.Progress;
+import dev.squire.cleanup.plan.FullSweepRecord;
 import dev.squire.fake.CacheDamage;
 import dev.squire.fake.FakeBucket;
 import dev.squire.fake.FakeLance;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -225,8 +227,13 @@ final class Actors {
     scheduler.sleep(simulation.upTo(Duration.ofMinutes(2)));
     if (simulation.bucket.has(CacheDamage.KEY)) {
       byte[] earlier = simulation.bucket.content(CacheDamage.KEY);
+      Optional<byte[]> record =
+          Optional.of(FullSweepRecord.KEY)
+              .filter(simulation.bucket::has)
+              .map(simulation.bucket::content);
       scheduler.sleep(simulation.upTo(Duration.ofMinutes(30)));
       simulation.oneOf(CacheDamage.values()).inflict(simulation.bucket, earlier, simulation.random);
+      record.ifPresent(stale -> simulation.bucket.put(FullSweepRecord.KEY, stale));
     }
   }
 

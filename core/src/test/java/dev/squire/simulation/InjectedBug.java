@@ -21,6 +21,10 @@ enum InjectedBug {
   LOOK_INTO_WINDOW_ONCE,
   /** An undo checks the versions and writes them back, with no pin to keep their window open. */
   UNDO_WITHOUT_PIN,
+  /** A routine run looks for a data file, and not for its sidecars. */
+  FORGET_SIDECARS,
+  /** After one full sweep, every cleanup is a routine run. */
+  NEVER_SWEEP_AGAIN,
   /** A cleanup takes every entry of a MemWAL's log for rows of the first writer. */
   FORGET_FENCES,
   /** A scan's version is kept by a tag, which does not cover the generations that it has merged. */

@@ -85,6 +85,7 @@ final class SimulatedProcess extends MemoryStore implements Time {
         simulation.bug == InjectedBug.LOOK_INTO_WINDOW_ONCE
             && range.first().equals("_squire/sweeps")
             && !simulation.readers.contains(this);
+    skips |= simulation.bug == InjectedBug.FORGET_SIDECARS && range.first().matches("data/\\d+/");
     return skips ? List.of() : super.list(range);
   }
 

@@ -4,6 +4,8 @@ import dev.squire.Progress;
 import dev.squire.SquireException;
 import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.cleanup.CleanupReport;
+import dev.squire.cleanup.plan.RoutineLimits;
 import dev.squire.fake.FakeBucket;
 import dev.squire.fake.FakeLance;
 import dev.squire.fake.FakeLance.Part;
@@ -55,11 +57,13 @@ final class Simulation {
   final Duration round;
   boolean faulty = true;
   boolean ledgerHarmed;
+  int filesOfRoutineRuns;
 
   private final Duration settle;
   private final int cleaners;
   private final Duration undoWindow;
   private final boolean appends;
+  private final RoutineLimits limits;
   private long fingerprint;
 
   Simulation(long seed, InjectedBug bug) {
@@ -90,6 +94,20 @@ final class Simulation {
     this.memWal = streams ? Optional.of(new MemWalActors(this)) : Optional.empty();
     // A MemWAL's files go only when they have been unlisted for the age of an orphan.
     this.round = streams ? oneOf(SHORT_ROUND, ORPHAN_AGE.plusHours(4)) : SHORT_ROUND;
+    // A routine run goes by the schema for sidecars, and a MemWAL with blobs is not collected.
+    if (!streams) {
+      lance.declareBlobColumn();
+    }
+    this.limits = streams ? RoutineLimits.DEFAULT : someLimits();
+  }
+
+  /** These tables are tiny. By the usual limits, every cleanup of one is a full sweep. */
+  private RoutineLimits someLimits() {
+    return oneOf(
+        RoutineLimits.DEFAULT,
+        new RoutineLimits(0, 1000, 1000),
+        new RoutineLimits(0, 1000, 3),
+        new RoutineLimits(8, 12, 1000));
   }
 
   /** Returns a hash of every request and its time. */
@@ -176,11 +194,19 @@ final class Simulation {
             default -> policy.withUndoWindow(undoWindow);
           };
     }
-    new Cleanup(
-            new SimulatedProcess(this).table(),
-            policy.collectingMemWal(memWal.isPresent()),
-            Progress.NONE)
-        .run();
+    if (bug == InjectedBug.NEVER_SWEEP_AGAIN) {
+      policy = policy.withFullSweepInterval(Duration.ofDays(365));
+    } else if (faulty && random.nextInt(4) == 0) {
+      policy = policy.withFullSweepInterval(Duration.ZERO);
+    }
+    CleanupReport report =
+        new Cleanup(
+                new SimulatedProcess(this).table(),
+                policy.collectingMemWal(memWal.isPresent()),
+                limits,
+                Progress.NONE)
+            .run();
+    filesOfRoutineRuns += report.routine() ? report.removedFiles().size() : 0;
   }
 
   private void checkNoGarbageIsLeft() {
@@ -229,7 +255,7 @@ final class Simulation {
     keys.removeIf(
         key ->
             key.matches(
-                "_squire/(table.json|clock.json|usage.cache|mem-wal.json)|_refs/(branches/|tags/user-).*"));
+                "_squire/(table.json|clock.json|usage.cache|sweep.cache|mem-wal.json)|_refs/(branches/|tags/user-).*"));
     keys.removeAll(bucket.keys(FakeShard.DIRECTORY));
     for (Version version : lance.versions()) {
       keys.remove(version.key());

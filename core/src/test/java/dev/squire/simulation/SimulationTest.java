@@ -46,6 +46,17 @@ class SimulationTest {
   }
 
   @Test
+  void routineRunsDeleteFiles() {
+    long deleted = 0;
+    for (long seed = 0; seed < 20; seed++) {
+      Simulation simulation = new Simulation(seed, InjectedBug.NONE);
+      simulation.run();
+      deleted += simulation.filesOfRoutineRuns;
+    }
+    assertThat(deleted).isGreaterThan(50);
+  }
+
+  @Test
   void aSeedReplaysExactly() {
     assertThat(new Simulation(7, InjectedBug.NONE).run())
         .isEqualTo(new Simulation(7, InjectedBug.NONE).run())
@@ -63,6 +74,8 @@ class SimulationTest {
     "TRUST_NAMES, listed but not whole",
     "LOOK_INTO_WINDOW_ONCE, waiting but not whole",
     "UNDO_WITHOUT_PIN, listed but not whole",
+    "FORGET_SIDECARS, stranded",
+    "NEVER_SWEEP_AGAIN, garbage",
     "FORGET_FENCES, a fenced writer has written",
     "SCAN_UNDER_TAG, a leased scan has lost"
   })

@@ -54,6 +54,11 @@ public record CleanupSpec(
         @JsonPropertyDescription(
             "How old a file that no version names must be before it goes. Longer than your longest write.")
         String orphanAge,
+    @Size(max = 32)
+        @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)
+        @JsonPropertyDescription(
+            "How often a cleanup lists all files of a large table, and so finds orphans. By default 1d, or orphanAge if that is shorter. With 0s, every cleanup does.")
+        @Nullable String fullSweepInterval,
     @Default("30s")
         @Size(max = 32)
         @ValidationRule(value = Schemas.DURATION_RULE, message = Schemas.DURATION_MESSAGE)

@@ -24,6 +24,7 @@ import dev.squire.retention.KeepPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class CleanupHandler implements OperationHandler {
   /** Tags come and go unwatched, so no precheck holds for longer than this. */
   private static final Duration LONGEST_VALIDITY = Duration.ofDays(1);
-
-  private static final Duration LONGEST_WAIT_FOR_ORPHANS = Duration.ofDays(1);
 
   /**
    * All that a worker would apply. The policy must have the section.
@@ -55,19 +54,24 @@ public final class CleanupHandler implements OperationHandler {
             ? Duration.ZERO
             : PolicyFields.duration("cleanup.undoWindow", cleanup.undoWindow());
     FloorPolicy floors = new FloorPolicy(cursors(policy).orElse(null), policy.promotion() != null);
-    return PolicyFields.parse(
-        "cleanup",
-        () ->
-            new CleanupPolicy(
-                kept,
-                orphanAge,
-                settle,
-                cleanup.allowUnsafe(),
-                accepted,
-                floors,
-                undoWindow,
-                /* endsUndoWindow= */ false,
-                cleanup.collectMemWal()));
+    CleanupPolicy rules =
+        PolicyFields.parse(
+            "cleanup",
+            () ->
+                new CleanupPolicy(
+                    kept,
+                    orphanAge,
+                    settle,
+                    cleanup.allowUnsafe(),
+                    accepted,
+                    floors,
+                    undoWindow,
+                    /* endsUndoWindow= */ false,
+                    cleanup.collectMemWal()));
+    return cleanup.fullSweepInterval() == null
+        ? rules
+        : rules.withFullSweepInterval(
+            PolicyFields.duration("cleanup.fullSweepInterval", cleanup.fullSweepInterval()));
   }
 
   public static Optional<CursorPolicy> cursors(RetentionPolicySpec policy) {
@@ -102,14 +106,35 @@ public final class CleanupHandler implements OperationHandler {
     }
     CleanupRules rules = CleanupRules.of(request.requiredPolicy()).orElseThrow();
     CleanupSpec cleanup = rules.cleanup();
-    UsageStatus usage = request.table().getStatus().usage();
     return withRules(new WorkerArguments("cleanup"), "--", rules)
         .flag("--settle", cleanup.settle())
         .flag("--undo-window", cleanup.undoWindow())
+        .flag("--full-sweep-interval", cleanup.fullSweepInterval())
+        .toggle("--full-sweep", needsFullSweep(request))
         .flag("--max-requests-per-second", cleanup.maxRequestsPerSecond())
         .toggle("--allow-unsafe", cleanup.allowUnsafe())
-        // The usage has a message where the operator could not measure the table itself.
-        .toggle("--measure", usage != null && usage.message() != null);
+        .toggle("--measure", unmeasured(request.table()).isPresent());
+  }
+
+  /** The table's usage, if the operator could not measure that itself. */
+  private static Optional<UsageStatus> unmeasured(LanceTable table) {
+    return Optional.ofNullable(table.getStatus().usage()).filter(usage -> usage.message() != null);
+  }
+
+  /**
+   * Whether the run cannot be left to its worker's schedule: a person has asked for it in a
+   * cluster, or the cause of a failure may show only in a listing, or the table's usage is waiting
+   * for figures. A routine run measures nothing, so it would leave what it removes shown as
+   * reclaimable.
+   */
+  private static boolean needsFullSweep(OperationRequest request) {
+    LanceTable table = request.table();
+    return (request.run().getMetadata().getName() != null
+            && !request.run().hasOwnerReferenceFor(table))
+        || table.getStatus().of(Operation.CLEANUP).failure() != null
+        || unmeasured(table)
+            .filter(usage -> !Objects.equals(usage.reclaimableBytes(), 0L))
+            .isPresent();
   }
 
   /** A present policy that is dry, or that the proposal would first set going, removes nothing. */
@@ -183,27 +208,28 @@ public final class CleanupHandler implements OperationHandler {
   private static boolean needsFullCleanup(OperationRequest request, TableHead head, Instant now) {
     LanceTable table = request.table();
     OperationStatus past = table.getStatus().of(Operation.CLEANUP);
-    Duration orphanAge = rules(request.requiredPolicy(), Set.of()).orphanAge();
+    CleanupPolicy rules = rules(request.requiredPolicy(), Set.of());
     if (past.failure() != null) {
       return true;
     }
     if (request.run().hasOwnerReferenceFor(table)
-        && !isFirstOfPeriod(past.lastSuccessTime(), now, orphanAge, table.getMetadata().getUid())) {
+        && !isFirstOfPeriod(
+            past.lastSuccessTime(), now, rules.fullSweepInterval(), table.getMetadata().getUid())) {
       return false;
     }
     head.manifest().requireUnderstood(Set.copyOf(table.getSpec().acceptUnclassified()));
     Instant storeTime = head.table().estimateTime();
     return !CleanupPrecheck.rulesOutOrphans(
-        head.table(), head.versions().size(), head.manifest(), orphanAge, storeTime);
+        head.table(), head.versions().size(), head.manifest(), rules.orphanAge(), storeTime);
   }
 
   /**
-   * The first cleanup of each day, or of each {@code orphanAge} if that is shorter, looks for
-   * orphans. The days of different tables begin at different times.
+   * The first cleanup of each {@code fullSweepInterval} gets a worker that can look for orphans.
+   * The intervals of different tables begin at different times.
    */
   static boolean isFirstOfPeriod(
-      @Nullable Instant lastSuccess, Instant now, Duration orphanAge, String tableUid) {
-    long period = Math.min(orphanAge.toSeconds(), LONGEST_WAIT_FOR_ORPHANS.toSeconds());
+      @Nullable Instant lastSuccess, Instant now, Duration interval, String tableUid) {
+    long period = interval.toSeconds();
     long offset = Integer.toUnsignedLong(tableUid.hashCode());
     return lastSuccess == null
         || period == 0

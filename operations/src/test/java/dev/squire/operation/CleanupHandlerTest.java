@@ -10,8 +10,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CleanupHandlerTest {
   @ParameterizedTest
-  @CsvSource({"P7D, 10", "PT6H, 40", "PT0S, 240"})
-  void ofTenDaysHourlyCleanupsSomeLookForOrphans(Duration orphanAge, long expected) {
+  @CsvSource({"P1D, 10", "PT6H, 40", "PT0S, 240"})
+  void ofTenDaysHourlyCleanupsSomeLookForOrphans(Duration interval, long expected) {
     Instant start = Instant.parse("2026-01-01T00:17:00Z");
 
     assertThat(
@@ -20,7 +20,7 @@ class CleanupHandlerTest {
                 .filter(
                     last ->
                         CleanupHandler.isFirstOfPeriod(
-                            last, last.plus(Duration.ofHours(1)), orphanAge, "uid"))
+                            last, last.plus(Duration.ofHours(1)), interval, "uid"))
                 .count())
         .isEqualTo(expected);
   }

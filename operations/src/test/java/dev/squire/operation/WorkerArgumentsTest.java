@@ -27,6 +27,38 @@ class WorkerArgumentsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {name: a, ownerReferences: [{uid: t}]} | {}                                             | false
+          {}                                     | {}                                             | false
+          {name: a}                              | {}                                             | true
+          {name: a, ownerReferences: [{uid: t}]} | {cleanup: {failure: {reason: Refused}}}        | true
+          {name: a, ownerReferences: [{uid: t}]} | {usage: {reclaimableBytes: 9}}                 | false
+          {name: a, ownerReferences: [{uid: t}]} | {usage: {message: large}}                      | true
+          {name: a, ownerReferences: [{uid: t}]} | {usage: {message: large, reclaimableBytes: 9}} | true
+          {name: a, ownerReferences: [{uid: t}]} | {usage: {message: large, reclaimableBytes: 0}} | false
+          """)
+  void aFullSweepIsAskedForOnlyWithAReason(String metadata, String status, boolean asked) {
+    OperationRequest request =
+        new OperationRequest(
+            resource(
+                MaintenanceRun.class,
+                "{metadata: %s, spec: {operation: Cleanup}}".formatted(metadata)),
+            resource(LanceTable.class, "{metadata: {uid: t}, status: %s}".formatted(status)),
+            resource(
+                    RetentionPolicy.class,
+                    "spec: {cleanup: {keep: {last: 1}, fullSweepInterval: 3d}}")
+                .getSpec());
+
+    List<String> words = new CleanupHandler().arguments(request).toList();
+
+    assertThat(words).contains("--full-sweep-interval=3d");
+    assertThat(words.contains("--full-sweep")).isEqualTo(asked);
+  }
+
+  @ParameterizedTest
   @CsvSource({"20Gi, 21474836480", "1.5k, 1500", "4096, 4096", "1e3, 1000"})
   void aBudgetIsAKubernetesQuantity(String quantity, long bytes) {
     assertThat(

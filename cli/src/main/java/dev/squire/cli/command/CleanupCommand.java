@@ -9,6 +9,7 @@ import dev.squire.cli.output.HolderNames;
 import dev.squire.lance.Table;
 import dev.squire.store.RequestLimits;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -38,6 +39,18 @@ public final class CleanupCommand extends WorkerCommand {
   boolean endUndoWindow;
 
   @Option(
+      names = "--full-sweep-interval",
+      paramLabel = "DURATION",
+      description =
+          "List all files of a large table, and so find orphans, only this often. Default: 1d, or --orphan-age if that is shorter.")
+  @Nullable Duration fullSweepInterval;
+
+  @Option(
+      names = "--full-sweep",
+      description = "List all files now, however recent the last full sweep is.")
+  boolean fullSweep;
+
+  @Option(
       names = "--max-requests-per-second",
       paramLabel = "N",
       description = "Send the store no more requests than this. Default: no limit.")
@@ -61,6 +74,11 @@ public final class CleanupCommand extends WorkerCommand {
           "--end-undo-window leaves nothing to undo, so it cannot go with --undo-window. Give one of them.");
     }
     CleanupPolicy policy = options.policy(settle, false);
+    if (fullSweep) {
+      policy = policy.withFullSweepInterval(Duration.ZERO);
+    } else if (fullSweepInterval != null) {
+      policy = policy.withFullSweepInterval(fullSweepInterval);
+    }
     return endUndoWindow ? policy.endingUndoWindow() : policy.withUndoWindow(undoWindow);
   }
 

@@ -83,12 +83,14 @@ record CleanupOutput(
                 : (dryRun ? before : before.afterCleanup(waiting == null ? 0 : waiting.bytes()))
                     .withLargestHolders(),
             waiting,
-            MemWalOutput.result(report.memWal(), names));
+            MemWalOutput.result(report.memWal(), names),
+            report.routine());
     return new CommandOutput(
             result,
             summary(result, deleted)
                 + undoWindow(result.waiting())
-                + MemWalOutput.summary(result.memWal(), dryRun),
+                + MemWalOutput.summary(result.memWal(), dryRun)
+                + (result.routine() ? " Any orphans wait for the next full sweep." : ""),
             details(ranges, result) + MemWalOutput.details(result.memWal()))
         .withWarnings(result.warnings());
   }

@@ -1,5 +1,6 @@
 package dev.squire.cleanup.plan;
 
+import dev.squire.cleanup.usage.NameIndex;
 import dev.squire.cleanup.window.UndoWindow;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
@@ -19,6 +20,7 @@ public final class CleanupPlan {
   private final List<Verdict> verdicts;
   private final List<ManifestFile> surviving;
   private final UndoWindow ending;
+  private final BitSet garbageInInputs;
   private final List<GarbageFile> garbage;
   private final List<TableFile> tooYoung;
   private final List<TableFile> orphans;
@@ -29,6 +31,7 @@ public final class CleanupPlan {
       List<Verdict> verdicts,
       List<ManifestFile> surviving,
       UndoWindow ending,
+      BitSet garbageInInputs,
       List<GarbageFile> garbage,
       List<TableFile> tooYoung,
       List<TableFile> orphans) {
@@ -37,6 +40,7 @@ public final class CleanupPlan {
     this.verdicts = verdicts;
     this.surviving = surviving;
     this.ending = ending;
+    this.garbageInInputs = garbageInInputs;
     this.garbage = garbage;
     this.tooYoung = tooYoung;
     this.orphans = orphans;
@@ -53,6 +57,16 @@ public final class CleanupPlan {
 
   public List<GarbageFile> garbage() {
     return garbage;
+  }
+
+  /** The indexes in the inputs of the files that could become garbage, and are not yet. */
+  BitSet stayingFiles() {
+    BitSet staying = new BitSet();
+    for (int index = 0; index < inputs.files().size(); index++) {
+      staying.set(index, inputs.usage().unit(index) != NameIndex.ABSENT);
+    }
+    staying.andNot(garbageInInputs);
+    return staying;
   }
 
   /** The indexes in {@link #garbage} of the files that a run would delete itself. */
@@ -137,13 +151,18 @@ public final class CleanupPlan {
         .toList();
   }
 
+  /** Whether the {@link OrphanRecord} must be stored anew. A routine run has looked for none. */
+  public boolean changesOrphans() {
+    return !inputs.isRoutine() && !inputs.orphans().areExactly(orphans);
+  }
+
   public boolean hasWork() {
     return !expired().isEmpty()
         || !ending.isEmpty()
         || !garbage.isEmpty()
         || !inputs.sweeps().keys().isEmpty()
         || !abandonedReports().isEmpty()
-        || !inputs.orphans().areExactly(orphans)
+        || changesOrphans()
         || !inputs.retention().staleKeys(inputs.now()).isEmpty();
   }
 }

@@ -121,6 +121,14 @@ final class CleanupPlanner {
     return expiring;
   }
 
+  List<ManifestFile> keeping() {
+    return keeping;
+  }
+
+  List<ManifestFile> leaving() {
+    return leaving;
+  }
+
   /** If not, nothing that the unknown manifests could say would change that. */
   boolean mayRemoveAnything() {
     return !expiring.isEmpty() || draft().judgesFiles();
@@ -174,7 +182,11 @@ final class CleanupPlanner {
       if (recorded.isPresent() && knowsAll && !usage.isNeeded(index, leavingGroup)) {
         since[index] = recorded.get().unneededSince();
       }
-      boolean old = !youngUnits.get(usage.unit(index)) && !DirectoryLayout.hasFreeName(file);
+      // Only a full sweep has seen that the heads are whole, and keeps the record of orphans.
+      boolean old =
+          !inputs.isRoutine()
+              && !youngUnits.get(usage.unit(index))
+              && !DirectoryLayout.hasFreeName(file);
       boolean goes =
           recorded.isPresent()
               || usage.wasCommitted(index, file.root(), leavingGroup)
@@ -189,6 +201,7 @@ final class CleanupPlanner {
         verdicts,
         surviving,
         ending,
+        garbage,
         LazyLists.of(garbage, index -> new GarbageFile(files.get(index), since[index])),
         LazyLists.of(tooYoung, files::get),
         LazyLists.of(orphans, files::get));

@@ -22,6 +22,7 @@ public record CleanupSettings(
     Duration undoWindow,
     boolean endsUndoWindow,
     boolean collectsMemWal,
+    Duration fullSweepInterval,
     Predicate<ManifestFile> removable) {
 
   public boolean hasUndoWindow() {

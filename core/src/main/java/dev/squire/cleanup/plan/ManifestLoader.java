@@ -28,7 +28,6 @@ public final class ManifestLoader {
   private static final int GROWTH = 8;
 
   private final Table table;
-  private final PlanInputs inputs;
   private final FileUsage usage;
   private final CleanupSettings settings;
   private final Progress progress;
@@ -36,6 +35,7 @@ public final class ManifestLoader {
   /** So many manifests are read side by side. For no more than these, a cache saves nothing. */
   private final int parallelism;
 
+  private PlanInputs inputs;
   private boolean cacheWasRead;
   private int manifestsInCache;
   private List<ManifestFile> uncached = List.of();
@@ -48,6 +48,20 @@ public final class ManifestLoader {
     this.settings = settings;
     this.progress = progress;
     this.parallelism = table.environment().parallelism();
+  }
+
+  PlanInputs inputs() {
+    return inputs;
+  }
+
+  CleanupSettings settings() {
+    return settings;
+  }
+
+  /** Goes on with the same look at the table and other files, so that nothing is read twice. */
+  public void continueWith(PlanInputs withOtherFiles) {
+    inputs = withOtherFiles;
+    usage.useListing(inputs.files());
   }
 
   /** Reads every manifest whole, and asks no cache. */

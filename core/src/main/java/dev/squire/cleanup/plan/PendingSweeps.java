@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,9 @@ public final class PendingSweeps {
 
   private final List<String> keys = new ArrayList<>();
   private final NameIndex files = new NameIndex();
+
+  /** Of the files, while they are few enough for a routine run to look up. */
+  private final Set<String> fileKeys = new TreeSet<>();
 
   /** For each file, an index in {@link #waits}. */
   private final PagedIntArray waitOfFile = new PagedIntArray();
@@ -60,6 +65,9 @@ public final class PendingSweeps {
     Map<Transition, Integer> transitions = new HashMap<>();
     for (Sweep.Entry entry : sweep.entries()) {
       int file = files.add(name(entry.key(), entry.etag()));
+      if (RoutineLimits.mayLookUp(files.size())) {
+        fileKeys.add(entry.key());
+      }
       Transition transition = new Transition(waitOfFile.get(file), entry.unneededSince());
       if (transitions.putIfAbsent(transition, waits.size()) == null) {
         List<Wait> recorded = new ArrayList<>(waits.get(transition.from()));
@@ -73,6 +81,11 @@ public final class PendingSweeps {
   /** Of every sweep, even one that belongs to a table that is gone. */
   public List<String> keys() {
     return keys;
+  }
+
+  /** Empty if they are too many to look up. */
+  Optional<Set<String>> fileKeys() {
+    return RoutineLimits.mayLookUp(files.size()) ? Optional.of(fileKeys) : Optional.empty();
   }
 
   /** Whether a cleanup means to delete the file. */

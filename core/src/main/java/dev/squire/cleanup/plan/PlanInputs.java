@@ -15,9 +15,11 @@ import dev.squire.store.KeyRange;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * All that a plan is made from, as read from the store.
  *
  * @param now the store's clock, from before anything else was read
+ * @param files in a routine run, only some
+ * @param lastFullSweep null unless the run is a routine one
  * @param usage knows the heads at first, and is added to by a {@link ManifestLoader}
  * @param heads the newest manifest of main and of each recorded branch
  */
@@ -37,12 +41,13 @@ public record PlanInputs(
     RetentionState retention,
     UndoWindow window,
     List<TableFile> files,
+    @Nullable FullSweepRecord lastFullSweep,
     FileUsage usage,
     List<Manifest> heads,
     MetadataClaims metadataClaims) {
 
-  /** One request lists both, so a table without an undo window pays nothing for it. */
-  private static final KeyRange REPORTS_AND_WINDOW =
+  /** Reports, the undo window and the record of a full sweep, all for one request. */
+  private static final KeyRange OF_THE_LEDGER =
       new KeyRange(Ledger.DIRECTORY + "runs", UndoWindow.LAST_KEY, 1000);
 
   /** How much of the table is listed. */
@@ -65,11 +70,48 @@ public record PlanInputs(
   public PlanInputs under(CleanupSettings other, Table table) {
     MetadataClaims claims = MetadataClaims.read(table, history(), heads, other.metadata(), now);
     return new PlanInputs(
-        uri, now, tableId, sweeps, orphans, retention, window, files, usage, heads, claims);
+        uri,
+        now,
+        tableId,
+        sweeps,
+        orphans,
+        retention,
+        window,
+        files,
+        lastFullSweep,
+        usage,
+        heads,
+        claims);
+  }
+
+  /** Whether main's files have not been listed, so that no orphan is known. */
+  public boolean isRoutine() {
+    return lastFullSweep != null;
+  }
+
+  /** The same look at the table, with the listing that a routine run has left out. */
+  public PlanInputs listedInFull(Table table) {
+    return withFiles(list(table, history(), Scope.COLLECTABLE), null);
+  }
+
+  PlanInputs withFiles(List<TableFile> others, @Nullable FullSweepRecord record) {
+    return new PlanInputs(
+        uri,
+        now,
+        tableId,
+        sweeps,
+        orphans,
+        retention,
+        window,
+        others,
+        record,
+        usage,
+        heads,
+        metadataClaims);
   }
 
   /**
-   * Only reads.
+   * Only reads. Of what is collectable it leaves main's files out, if a full sweep is not yet due.
    *
    * @throws RefusedException if a head is damaged or not understood
    */
@@ -83,7 +125,17 @@ public record PlanInputs(
     RetentionState retention = RetentionState.read(table, now);
     History history = retention.history();
     // After the manifests, so that every file of a listed version is in this listing.
-    List<TableFile> files = list(table, history, scope);
+    List<TableFile> files;
+    FullSweepRecord last = null;
+    if (scope == Scope.EVERYTHING) {
+      files = list(table, history, scope);
+    } else {
+      List<StoredObject> ofTheLedger = table.store().list(OF_THE_LEDGER);
+      last =
+          recentFullSweep(table, ofTheLedger, tableId, settings.fullSweepInterval(), now)
+              .orElse(null);
+      files = listCollectable(table, history, ofTheLedger, last != null);
+    }
 
     UndoWindow window = UndoWindow.among(files.stream().map(TableFile::object));
     FileUsage usage = new FileUsage(files);
@@ -104,25 +156,51 @@ public record PlanInputs(
         retention,
         window,
         files,
+        last,
         usage,
         heads,
         metadataClaims);
   }
 
   public static List<TableFile> list(Table table, History history, Scope scope) {
+    return scope == Scope.EVERYTHING
+        ? DirectoryLayout.classify(table.list(""), history.recordedRoots())
+        : listCollectable(table, history, table.store().list(OF_THE_LEDGER), false);
+  }
+
+  /** No manifest need name the files of an index, and finding the branches lists theirs anyway. */
+  static boolean isListedInRoutineRun(String key) {
+    return DirectoryLayout.isOfIndexOrBranch(key);
+  }
+
+  private static List<TableFile> listCollectable(
+      Table table, History history, List<StoredObject> ofTheLedger, boolean routine) {
     ObjectStore store = table.store();
-    if (scope == Scope.EVERYTHING) {
-      return DirectoryLayout.classify(table.list(""), history.recordedRoots());
-    }
     List<Supplier<List<StoredObject>>> parts = new ArrayList<>();
-    parts.add(() -> store.list(DirectoryLayout.UNFINISHED_MANIFESTS));
-    parts.add(() -> store.list(REPORTS_AND_WINDOW));
+    if (!routine) {
+      parts.add(() -> store.list(DirectoryLayout.UNFINISHED_MANIFESTS));
+    }
     for (String directory : DirectoryLayout.collectableDirectories(history.recordedRoots())) {
-      parts.add(() -> table.list(directory));
+      if (!routine || isListedInRoutineRun(directory)) {
+        parts.add(() -> table.list(directory));
+      }
     }
     List<List<StoredObject>> listed = new ArrayList<>();
     table.environment().fetchEach(parts, Supplier::get, (part, objects) -> listed.add(objects));
     return DirectoryLayout.classify(
-        listed.stream().reduce(List.of(), LazyLists::joined), history.recordedRoots());
+        listed.stream().reduce(ofTheLedger, LazyLists::joined), history.recordedRoots());
+  }
+
+  /** Empty if the run must be a full sweep. */
+  private static Optional<FullSweepRecord> recentFullSweep(
+      Table table,
+      List<StoredObject> ofTheLedger,
+      @Nullable String tableId,
+      Duration interval,
+      Instant now) {
+    return interval.isZero()
+            || ofTheLedger.stream().noneMatch(object -> object.key().equals(FullSweepRecord.KEY))
+        ? Optional.empty()
+        : FullSweepRecord.read(table, tableId).filter(record -> !record.isDue(interval, now));
   }
 }

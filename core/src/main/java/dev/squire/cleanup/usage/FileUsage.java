@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,12 +49,20 @@ public final class FileUsage {
     }
 
     private boolean meets(int first, int last) {
-      return before[last + 1] > before[first];
+      return count(first, last) > 0;
+    }
+
+    private int count(int first, int last) {
+      return before[last + 1] - before[first];
+    }
+
+    private int size() {
+      return before[before.length - 1];
     }
   }
 
   private final SlotSpans spans = new SlotSpans();
-  private final PagedIntArray unitOfFile = new PagedIntArray();
+  private PagedIntArray unitOfFile = new PagedIntArray();
   private final BitSet sidecars = new BitSet();
   private final int everySidecar = spans.unit(NameHash.of(FileReference.EVERY_SIDECAR.unit()));
 
@@ -66,6 +75,13 @@ public final class FileUsage {
   private final Set<FileReference> withBase = new LinkedHashSet<>();
 
   public FileUsage(List<TableFile> files) {
+    useListing(files);
+  }
+
+  /** From now on an index means a file of this listing. What is known of manifests stays. */
+  public void useListing(List<TableFile> files) {
+    unitOfFile = new PagedIntArray();
+    sidecars.clear();
     for (int index = 0; index < files.size(); index++) {
       TableFile file = files.get(index);
       if (file.kind().isCollectable()) {
@@ -181,6 +197,49 @@ public final class FileUsage {
   /** The same for all files that stay or go together; {@link NameIndex#ABSENT} if it never goes. */
   public int unit(int file) {
     return unitOfFile.get(file);
+  }
+
+  /** As {@link #unit(int)}, by the unit's name; {@link NameIndex#ABSENT} if it has not been met. */
+  public int unit(String name) {
+    return spans.find(NameHash.of(name));
+  }
+
+  /** The units that one of these manifests names. */
+  public BitSet unitsNeeded(Group by) {
+    BitSet needed = new BitSet();
+    for (int unit = 1; unit <= spans.units(); unit++) {
+      needed.set(unit, spans.any(unit, span -> by.meets(span.first(), span.last())));
+    }
+    return needed;
+  }
+
+  /** Whether each of these manifests names the unit. */
+  public boolean isNeededByAll(int unit, Group by) {
+    List<SlotSpans.Span> all = spans.of(unit);
+    all.sort(Comparator.comparingInt(SlotSpans.Span::first));
+    int users = 0;
+    int uncounted = 0; // Spans can overlap.
+    for (SlotSpans.Span span : all) {
+      if (span.last() >= uncounted) {
+        users += by.count(Math.max(uncounted, span.first()), span.last());
+        uncounted = span.last() + 1;
+      }
+    }
+    return users == by.size();
+  }
+
+  /** One of these manifests that names the unit, and the same for most units that end together. */
+  public ManifestFile lastUser(int unit, Group among) {
+    int last =
+        spans.of(unit).stream()
+            .flatMapToInt(
+                span ->
+                    IntStream.iterate(span.last(), slot -> slot >= span.first(), slot -> slot - 1)
+                        .filter(slot -> among.meets(slot, slot))
+                        .limit(1))
+            .max()
+            .orElseThrow();
+    return requireNonNull(slots.get(last));
   }
 
   /** Whether one of these manifests needs a file of this name, in whichever root or base. */

@@ -45,6 +45,11 @@ final class SlotSpans {
     return units.add(name);
   }
 
+  /** {@link NameIndex#ABSENT} if it has no number. */
+  int find(NameHash name) {
+    return units.find(name);
+  }
+
   NameHash name(int unit) {
     return units.name(unit);
   }
