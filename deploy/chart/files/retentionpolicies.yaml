@@ -84,6 +84,20 @@ spec:
                     description: Makes every cleanup report what it would remove,
                       and remove nothing.
                     type: boolean
+                  fullSweepInterval:
+                    description: How often a cleanup lists all files of a large table,
+                      and so finds orphans. By default 1d, or orphanAge if that is
+                      shorter. With 0s, every cleanup does.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 1h30m or 7d, up to
+                        100 years
+                      rule: 'self.matches(''^(0|( *[0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$'')
+                        && self.findAll(''[0-9.]+[a-z]+'', 16).map(part, double(part.find(''[0-9.]+''))
+                        * {''ms'': 0.001, ''s'': 1.0, ''m'': 60.0, ''h'': 3600.0,
+                        ''d'': 86400.0, ''w'': 604800.0}[part.find(''[a-z]+'')]).sum()
+                        <= 3162240000.0'
                   keep:
                     default:
                       within: 7d

@@ -24,7 +24,7 @@ public final class ManifestScan {
    * those findings, which {@code RulesTest} keeps true.
    */
   public static final String RULES =
-      "8a154cb68e80ce77 "
+      "b3b0f07dab6a87ec "
           + Base64.getEncoder().encodeToString(Wire.getDescriptor().toProto().toByteArray());
 
   /** Hears the findings. Manifests are counted from 0, in the order in which they were read. */
