@@ -39,7 +39,8 @@ public final class Json {
 
   /**
    * A key for each component. {@link JsonProperty} on a component renames it, and {@link
-   * JsonInclude} leaves it out while it is null, or with {@code NON_DEFAULT} a long that is 0.
+   * JsonInclude} leaves it out while it is null, or with {@code NON_DEFAULT} while it is 0L or
+   * false.
    */
   public static ObjectNode of(Record record) {
     ObjectNode json = NODES.objectNode();
@@ -57,7 +58,8 @@ public final class Json {
   private static boolean isIncluded(@Nullable Object value, @Nullable JsonInclude include) {
     return include == null
         || (value != null
-            && !(include.value() == JsonInclude.Include.NON_DEFAULT && value.equals(0L)));
+            && !(include.value() == JsonInclude.Include.NON_DEFAULT
+                && (value.equals(0L) || value.equals(false))));
   }
 
   /** Records and maps become objects, and collections arrays. What JSON has no type for is text. */

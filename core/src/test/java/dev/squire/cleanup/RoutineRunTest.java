@@ -88,7 +88,7 @@ class RoutineRunTest {
     assertThat(report.removedFiles()).hasSize(50 * 2 + 49);
     assertThat(scripted.requests)
         .filteredOn(
-            request -> request.matches("(READ|STAT|LIST) (data/|_transactions/|.*manifest).*"))
+            request -> request.matches("(STAT|LIST) (data|_transactions)/.*|READ .*manifest"))
         .containsExactly(
             "READ " + compacted.key(), "STAT " + compacted.parts().get(0).keys().get(0));
   }

@@ -23,8 +23,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +79,7 @@ public record FullSweepRecord(
     BitSet units = new BitSet();
     // The time above the index, so that a million of them sort without an object each.
     candidates.stream()
-        .mapToLong(i -> written(files.get(i).object()).getEpochSecond() << Integer.SIZE - 1 | i)
+        .mapToLong(i -> (written(files.get(i).object()).getEpochSecond() << (Integer.SIZE - 1)) | i)
         .sorted()
         .limit(limits.mostRemembered())
         .forEach(packed -> units.set(usage.unit((int) (packed & Integer.MAX_VALUE))));
@@ -99,9 +101,11 @@ public record FullSweepRecord(
 
   /** With these as well. Empty if there are none, or far too many in all. */
   Optional<FullSweepRecord> plus(List<StoredObject> found, RoutineLimits limits) {
-    List<StoredObject> all =
-        LazyLists.joined(objects, found.stream().filter(o -> o.modified() != null).toList());
-    return all.size() == objects.size() || all.size() > 2L * limits.mostRemembered()
+    Map<String, StoredObject> added = new TreeMap<>();
+    found.stream().filter(o -> o.modified() != null).forEach(o -> added.put(o.key(), o));
+    objects.forEach(object -> added.remove(object.key()));
+    List<StoredObject> all = LazyLists.joined(objects, List.copyOf(added.values()));
+    return added.isEmpty() || all.size() > 2L * limits.mostRemembered()
         ? Optional.empty()
         : Optional.of(new FullSweepRecord(time, fileCount, hasSidecars, all));
   }

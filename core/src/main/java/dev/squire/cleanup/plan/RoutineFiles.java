@@ -39,7 +39,10 @@ final class RoutineFiles {
   private final FullSweepRecord record;
   private final Lookups lookups;
   private final boolean hasSidecars;
+
+  /** By key, what the store has just shown. It counts before what the record says. */
   private final Map<String, StoredObject> found = new LinkedHashMap<>();
+
   private final List<StoredObject> lookedUp = new ArrayList<>();
 
   /** The inputs must know every manifest. */
@@ -71,10 +74,18 @@ final class RoutineFiles {
     for (int index = 0; index < inputs.files().size(); index++) {
       unseen.clear(usage.unit(index));
     }
-    recall(wanted, unseen);
+    lookups.requireRoomFor(unseen.cardinality() - record.objects().size());
+    List<TableFile> remembered = wanted.isEmpty() ? List.of() : classify(record.objects());
+    BitSet recalled = recall(remembered, wanted, unseen);
     lookUp(namesOf(unseen, removedGroup, progress));
-    lookUpPending();
-    return LazyLists.joined(inputs.files(), classify(List.copyOf(found.values())));
+    Set<String> pending = lookUpPending();
+    for (int i = recalled.nextSetBit(0); i >= 0; i = recalled.nextSetBit(i + 1)) {
+      String key = remembered.get(i).key();
+      recalled.set(i, !found.containsKey(key) && !pending.contains(key));
+    }
+    return LazyLists.joined(
+        LazyLists.joined(inputs.files(), LazyLists.of(recalled, remembered::get)),
+        classify(List.copyOf(found.values())));
   }
 
   /** Those that the record lacked. */
@@ -82,20 +93,19 @@ final class RoutineFiles {
     return lookedUp;
   }
 
-  private void recall(BitSet wanted, BitSet unseen) {
-    if (wanted.isEmpty()) {
-      return;
-    }
-    for (TableFile file : classify(record.objects())) {
+  /** Returns the indexes of the files that are wanted, and takes their units out of the unseen. */
+  private BitSet recall(List<TableFile> remembered, BitSet wanted, BitSet unseen) {
+    BitSet recalled = new BitSet();
+    for (int index = 0; index < remembered.size(); index++) {
+      TableFile file = remembered.get(index);
       int unit = usage.unit(file.unit());
-      if (wanted.get(unit)) {
-        found.put(file.key(), file.object());
-        // Its sidecars are written first, and a listing may have shown them alone.
-        if (file.kind() != FileKind.BLOB) {
-          unseen.clear(unit);
-        }
+      recalled.set(index, wanted.get(unit));
+      // Its sidecars are written first, and a listing may have shown them alone.
+      if (file.kind() != FileKind.BLOB) {
+        unseen.clear(unit);
       }
     }
+    return recalled;
   }
 
   /** The usage has only hashes, so one manifest that needs a unit is read again for its name. */
@@ -140,14 +150,16 @@ final class RoutineFiles {
     lookedUp.forEach(object -> found.put(object.key(), object));
   }
 
-  /** A sweep counts only for a file that has not been replaced, which no record can show. */
-  private void lookUpPending() {
-    List<String> keys =
-        inputs.sweeps().fileKeys().orElseThrow(FullSweepNeeded::new).stream()
-            .filter(key -> !PlanInputs.isListedInRoutineRun(key))
-            .toList();
-    keys.forEach(found::remove);
-    lookups.find(keys).forEach(object -> found.put(object.key(), object));
+  /**
+   * A sweep counts only for a file that has not been replaced, which no record can show. Returns
+   * the keys of the sweeps' files.
+   */
+  private Set<String> lookUpPending() {
+    Set<String> keys = inputs.sweeps().fileKeys().orElseThrow(FullSweepNeeded::new);
+    lookups
+        .find(keys.stream().filter(key -> !PlanInputs.isListedInRoutineRun(key)).toList())
+        .forEach(object -> found.put(object.key(), object));
+    return keys;
   }
 
   private List<TableFile> classify(List<StoredObject> objects) {
