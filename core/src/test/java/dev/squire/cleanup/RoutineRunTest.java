@@ -353,7 +353,7 @@ class RoutineRunTest {
       default -> {
         List<Part> parts = new ArrayList<>(lance.head(branch).parts());
         parts.removeIf(part -> random.nextInt(4) == 0);
-        parts.add(lance.write(Part.Kind.values()[random.nextInt(4)], branch));
+        parts.add(lance.write(List.of(Part.Kind.values()).get(random.nextInt(4)), branch));
         lance.commitNext(branch, parts);
       }
     }
