@@ -32,6 +32,8 @@ const EXTRA_COLUMNS = {
   unit: [() => field('unit', new arrow.FixedSizeList(32, field('item', new arrow.Float32()))), unitVector],
   // Row N is N days younger than the first of January 2020.
   seen: [() => field('seen', new arrow.TimestampMillisecond('UTC')), (id) => Date.UTC(2020, 0, 1 + id)],
+  // Every tenth row is from the future.
+  created: [() => field('created', new arrow.TimestampMillisecond('UTC')), (id) => Date.UTC(id % 10 ? 2020 : 2200, 0, 1)],
   wide: [() => field('wide', new arrow.Binary()), () => crypto.randomBytes(1 << 20)],
 };
 
@@ -226,6 +228,8 @@ const onTable = {
   count: async (table) => (await table.query().select(['id']).toArray()).length,
   read,
   query,
+  where: async (table, r) => ids(await table.query().where(r.where).select(['id']).toArray()),
+  nearest: async (table, r) => ids(await table.vectorSearch(vector(r.id)).nprobes(100).limit(1).select(['id', '_distance']).toArray()),
   searches,
   unindexed,
   timings,

@@ -3,7 +3,7 @@
 import json
 import sys
 import zlib
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import lance
@@ -35,6 +35,9 @@ def rows(request):
     if request.get("blobs"):
         blobs = lance.blob_array([bytes([i % 256]) * SIDECAR_BYTES for i in ids])
         made = made.append_column(lance.blob_field("blob"), blobs)
+    if request.get("created"):
+        times = [datetime(2020 if i % 10 else 2200, 1, 1, tzinfo=timezone.utc) for i in ids]
+        made = made.append_column("created", pa.array(times, pa.timestamp("ms", "UTC")))
     return made
 
 
@@ -61,7 +64,8 @@ def open_table(request):
 
 
 def write(table, request, mode):
-    lance.write_dataset(rows(request), table, mode=mode, storage_options=options(request))
+    more = {"transaction_properties": request["properties"]} if "properties" in request else {}
+    lance.write_dataset(rows(request), table, mode=mode, storage_options=options(request), **more)
 
 
 def index(table, request):
@@ -85,6 +89,11 @@ def query(table, _):
         nearest = {"column": "vector", "q": vector(row), "k": 1, "nprobes": 2, "refine_factor": 50}
         answers.append(f"near {row}: {ids(table.to_table(['id', '_distance'], nearest=nearest))}")
     return answers
+
+
+def find_nearest(table, request):
+    near = {"column": "vector", "q": vector(request["id"]), "k": 1, "nprobes": 100}
+    return ids(table.to_table(["id", "_distance"], nearest=near))
 
 
 def read(table, _):
@@ -203,6 +212,8 @@ ON_TABLE = {
     "version": lambda t, r: t.version,
     "read": read,
     "query": query,
+    "where": lambda t, r: ids(t.to_table(["id"], filter=r["where"])),
+    "nearest": find_nearest,
     "startScan": start_scan,
     # Not in the oldest.
     "metadata": lambda t, r: t.update_metadata(r["metadata"]),

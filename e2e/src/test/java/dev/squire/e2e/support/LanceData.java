@@ -135,6 +135,11 @@ public final class LanceData {
     return driver.ask(TestJson.tree(request));
   }
 
+  /** Ends the process that {@link Lance#separatelyAt} started, even in the middle of a call. */
+  public void kill() {
+    ((ScriptDriver) driver).kill();
+  }
+
   private LanceData with(String key, Object value) {
     Map<String, Object> changed = new HashMap<>(view);
     changed.put(key, value);
