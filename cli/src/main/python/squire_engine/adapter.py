@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import lance
 
@@ -15,13 +15,18 @@ CACHE_BYTES = 64 << 20
 RANGES_AT_ONCE = 6
 
 
+class Opened(NamedTuple):
+    table: lance.LanceDataset
+    catalog: StagingCatalog
+
+
 class Adapter:
     def __init__(self, uri: str, options: dict[str, str], root: str) -> None:
         self._uri = uri
         self._options = options
         self._root = root
         self._pace: dict[str, str] = {}
-        self._opened: dict[str, lance.LanceDataset] = {}
+        self._opened: dict[str, Opened] = {}
         self._catalog = StagingCatalog(str)
 
     def pace(self, options: dict[str, str]) -> None:
@@ -49,17 +54,20 @@ class Adapter:
             "Rebuild": indexes.rebuild,
             "Delete": delete,
         }
-        self._catalog = self._catalog_for(version)
-        table = self._open(version["number"], self._catalog)
+        # A commit moves its handle on to the new version, so nothing may read through it again.
+        table, self._catalog = self._opened.pop(version["path"], None) or self._open(version)
         return self._catalog.stage(partial(commits[kind], table, **change))
 
     def resume(self, published: bool) -> Json | None:
         return self._catalog.resume(published)
 
-    def digest(self, version: Json, ranges: list[Json]) -> list[list[str]]:
-        table = self._at(version)
-        with ThreadPoolExecutor(RANGES_AT_ONCE) as pool:
-            return list(pool.map(lambda each: rows.digests(table, rows.Range(**each)), ranges))
+    def digest(self, before: Json, after: Json) -> Json:
+        with ThreadPoolExecutor(1) as pool:
+            old = pool.submit(
+                lambda: digests(self._open(before["version"]).table, before["ranges"])
+            )
+            new = digests(self._at(after["version"]), after["ranges"])
+            return {"before": old.result(), "after": new}
 
     def probe(self, version: Json, index: str, ranges: list[Json], thorough: bool) -> list[Json]:
         table = self._at(version)
@@ -72,13 +80,14 @@ class Adapter:
     def _at(self, version: Json) -> lance.LanceDataset:
         path = version["path"]
         if path not in self._opened:
-            self._opened = {path: self._open(version["number"], self._catalog_for(version))}
-        return self._opened[path]
+            self._opened = {path: self._open(version)}
+        return self._opened[path].table
 
-    def _open(self, number: int, catalog: Any) -> lance.LanceDataset:
-        return lance.LanceDataset(
+    def _open(self, version: Json) -> Opened:
+        catalog: Any = self._catalog_for(version)
+        table = lance.LanceDataset(
             self._uri,
-            version=number,
+            version=version["number"],
             storage_options={**self._options, **self._pace},
             index_cache_size_bytes=CACHE_BYTES,
             metadata_cache_size_bytes=CACHE_BYTES,
@@ -86,6 +95,7 @@ class Adapter:
             table_id=["table"],
             namespace_client_managed_versioning=True,
         )
+        return Opened(table, catalog)
 
     def _catalog_for(self, version: Json) -> StagingCatalog:
         counts_down = not version["path"].endswith(f"/{version['number']}.manifest")
@@ -96,6 +106,11 @@ class Adapter:
             return f"{self._root}_versions/{2**64 - 1 - number if counts_down else number}.manifest"
 
         return StagingCatalog(manifest_path)
+
+
+def digests(table: lance.LanceDataset, ranges: list[Json]) -> list[list[str]]:
+    with ThreadPoolExecutor(RANGES_AT_ONCE) as pool:
+        return list(pool.map(lambda each: rows.digests(table, rows.Range(**each)), ranges))
 
 
 def delete(table: lance.LanceDataset, predicate: str) -> None:

@@ -7,6 +7,7 @@ import lance
 from lance.optimize import Compaction, CompactionTask, RewriteResult
 
 from .catalog import Json
+from .memory import reusing_freed_buffers
 from .rows import fragments_of
 
 
@@ -30,7 +31,8 @@ def execute(
     )
     if task.fragments != fragments:
         raise ValueError("this pylance loses a part of a fragment on its way into a task")
-    result = task.execute(table)
+    with reusing_freed_buffers():
+        result = task.execute(table)
     return {"fragments": new_fragments(result), "result": result.json()}
 
 

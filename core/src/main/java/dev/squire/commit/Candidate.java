@@ -1,5 +1,7 @@
 package dev.squire.commit;
 
+import dev.squire.Both;
+import dev.squire.Environment;
 import dev.squire.SquireException;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
@@ -15,12 +17,14 @@ import java.util.Arrays;
 /** A finished manifest that an engine has written under a staging name, where no reader looks. */
 public final class Candidate {
   private final ObjectStore store;
+  private final Environment environment;
   private final byte[] bytes;
   private final Manifest manifest;
   private final Transaction transaction;
 
-  private Candidate(ObjectStore store, byte[] bytes, Manifest manifest, Transaction transaction) {
-    this.store = store;
+  private Candidate(Table table, byte[] bytes, Manifest manifest, Transaction transaction) {
+    this.store = table.store();
+    this.environment = table.environment();
     this.bytes = bytes;
     this.manifest = manifest;
     this.transaction = transaction;
@@ -42,7 +46,7 @@ public final class Candidate {
         table.store().read(key, 0, Math.toIntExact(size + 1)).orElseThrow(() -> missing(key));
     Manifest manifest = table.read(file);
     return new Candidate(
-        table.store(),
+        table,
         bytes,
         manifest,
         table.transaction(manifest).orElseThrow(() -> missing("The transaction of " + key)));
@@ -72,13 +76,22 @@ public final class Candidate {
    * @throws StoreException after which the version may exist, or may yet appear
    */
   public boolean publish() {
-    // A request that is sent again after a lost answer finds its own manifest in the way.
-    if (store.create(key(), bytes)
-        || Arrays.equals(bytes, store.read(key(), 0, bytes.length + 1).orElse(null))) {
-      VersionHint.advance(store, "", number());
-      return true;
+    // A write that fails can hold its key for seconds, and Lance paces its retries by this time.
+    Both<Boolean, Boolean> takenAndHinted =
+        Both.of(environment, this::isTaken, () -> VersionHint.exists(store, ""));
+    if (takenAndHinted.first() || !create()) {
+      return false;
     }
-    return false;
+    if (takenAndHinted.second()) {
+      VersionHint.write(store, "", number());
+    }
+    return true;
+  }
+
+  private boolean create() {
+    // A request that is sent again after a lost answer finds its own manifest in the way.
+    return store.create(key(), bytes)
+        || Arrays.equals(bytes, store.read(key(), 0, bytes.length + 1).orElse(null));
   }
 
   /** The key that it has as a version. */

@@ -1,5 +1,6 @@
 package dev.squire.commit;
 
+import dev.squire.Both;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
@@ -15,7 +16,9 @@ public record PreCommitListing(List<ManifestFile> manifests, List<ListedPin> pin
    * @throws NoTableException if there is no table
    */
   public static PreCommitListing of(Table table) {
-    return new PreCommitListing(table.manifests(), new Pins(table).list());
+    Both<List<ManifestFile>, List<ListedPin>> listed =
+        Both.of(table.environment(), table::manifests, new Pins(table)::list);
+    return new PreCommitListing(listed.first(), listed.second());
   }
 
   /** Never empty for main. */

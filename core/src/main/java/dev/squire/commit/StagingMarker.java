@@ -6,6 +6,7 @@ import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
+import dev.squire.pin.Hold;
 import dev.squire.report.RunReports;
 import dev.squire.store.BulkDeleter;
 import java.util.ArrayList;
@@ -31,22 +32,26 @@ public final class StagingMarker {
   private final List<String> written = new ArrayList<>();
 
   /**
-   * @param from the oldest version that the engine's transactions will have read
+   * @param held on the oldest version that the engine's transactions will have read
    */
-  public StagingMarker(Table table, Manifest from) {
+  public StagingMarker(Table table, Hold held) {
     this.table = LastManifestCache.around(table);
     this.directory = RunReports.directoryOf(table.environment().newId());
-    this.from = from.file().number();
-    Ledger ledger = new Ledger(table);
+    this.from = held.manifest().number();
     written.add(directory + "staging-from-" + this.from + ".json");
-    ledger.write(written.get(0), ledger.establish(from.file()), json -> {});
+    new Ledger(table).write(written.get(0), held.tableId(), json -> {});
   }
 
-  /** Reads what the engine has staged. */
-  public Candidate read(String key, long size) {
+  /** Takes note of what the engine has staged, so that it is removed. It sends no request. */
+  public ManifestFile record(String key, long size) {
     ManifestFile file = Candidate.named(key, size); // First: no other key is ours to remove.
     written.add(key);
-    return Candidate.read(table, file);
+    return file;
+  }
+
+  /** Reads a manifest that has been recorded. */
+  public Candidate read(ManifestFile staged) {
+    return Candidate.read(table, staged);
   }
 
   /**

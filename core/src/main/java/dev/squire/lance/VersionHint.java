@@ -21,10 +21,18 @@ public final class VersionHint {
 
   /** After a commit, if the root has a hint, since Lance's own cleanup may open a gap above it. */
   public static void advance(ObjectStore store, String root, long head) {
-    String key = root + DirectoryLayout.VERSION_HINT;
-    if (store.stat(key).isPresent()) {
-      store.put(key, ("{\"version\":" + head + "}").getBytes(UTF_8));
+    if (exists(store, root)) {
+      write(store, root, head);
     }
+  }
+
+  public static boolean exists(ObjectStore store, String root) {
+    return store.stat(root + DirectoryLayout.VERSION_HINT).isPresent();
+  }
+
+  /** As {@link #advance}, for a caller that has just seen that the hint exists. */
+  public static void write(ObjectStore store, String root, long head) {
+    store.put(root + DirectoryLayout.VERSION_HINT, ("{\"version\":" + head + "}").getBytes(UTF_8));
   }
 
   /** Before this version is removed. */

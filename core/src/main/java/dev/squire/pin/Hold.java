@@ -2,6 +2,7 @@ package dev.squire.pin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.squire.Internal;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
 import dev.squire.lance.ManifestFile;
@@ -60,6 +61,12 @@ public final class Hold implements AutoCloseable {
 
   public ManifestFile manifest() {
     return current().grant().manifest();
+  }
+
+  /** The id of the table that holds the pin. */
+  @Internal
+  public String tableId() {
+    return current().pin().tableId();
   }
 
   public Duration renewalInterval() {

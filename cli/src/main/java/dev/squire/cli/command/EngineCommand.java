@@ -25,7 +25,7 @@ abstract class EngineCommand extends CommittingCommand {
 
   @Override
   final CommandOutput work(Table table, Progress progress) {
-    try (Engines engines = engine.find(table, storage(), launcher())) {
+    try (Engines engines = engine.findLater(table, storage(), launcher())) {
       EngineCommitter committer = new EngineCommitter(table, engines, kind(), author(), progress);
       return work(committer);
     }

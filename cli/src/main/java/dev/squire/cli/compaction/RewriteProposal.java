@@ -77,8 +77,11 @@ record RewriteProposal(PinnedSession session, List<RewrittenTask> batch) impleme
         after.add(range.in(targets));
       }
     }
-    List<List<String>> expected = sampler.digest(ManifestLocation.of(diff.before()), before);
-    return sampler.digest(candidate, after).equals(expected)
+    RowSampler.Digests digests =
+        sampler.digest(
+            new RowSampler.Rows(ManifestLocation.of(diff.before()), before),
+            new RowSampler.Rows(candidate, after));
+    return digests.after().equals(digests.before())
         ? Optional.empty()
         : Optional.of("has rows that differ from those that they replace");
   }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,9 +132,10 @@ public final class ChildEngine implements Engine, RowSampler {
   }
 
   @Override
-  public List<List<String>> digest(ManifestLocation at, List<RowRange> ranges) {
-    JsonNode digests = call("read rows", "digest", Map.of("version", locate(at), "ranges", ranges));
-    return Stream.of(JsonRecords.read(digests, String[][].class)).map(List::of).toList();
+  public Digests digest(Rows before, Rows after) {
+    return JsonRecords.read(
+        call("read rows", "digest", Map.of("before", locate(before), "after", locate(after))),
+        Digests.class);
   }
 
   @Override
@@ -170,6 +170,10 @@ public final class ChildEngine implements Engine, RowSampler {
 
   private Map<String, Object> locate(ManifestLocation snapshot) {
     return Map.of("number", snapshot.number(), "path", root + snapshot.key());
+  }
+
+  private Map<String, Object> locate(Rows rows) {
+    return Map.of("version", locate(rows.version()), "ranges", rows.ranges());
   }
 
   private Optional<Staged> staged(JsonNode answer) {

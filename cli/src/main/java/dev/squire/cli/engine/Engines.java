@@ -9,16 +9,29 @@ import dev.squire.maintenance.engine.EngineVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** The engines that are at hand for one table, the better first. */
 public final class Engines implements AutoCloseable {
   static final String INSTALL_PYLANCE =
       "Run 'pip install --upgrade pylance', and use --engine auto; SQUIRE_PYTHON can name the interpreter.";
 
-  private final List<Engine> engines;
+  private final Supplier<List<Engine>> search;
+  private List<Engine> engines = List.of();
 
-  public Engines(List<Engine> engines) {
-    this.engines = List.copyOf(engines);
+  /**
+   * @param search finds at least one, or throws
+   */
+  public Engines(Supplier<List<Engine>> search) {
+    this.search = search;
+  }
+
+  /** Searches for them, unless that has been done. */
+  public Engines find() {
+    if (engines.isEmpty()) {
+      engines = List.copyOf(search.get());
+    }
+    return this;
   }
 
   /**
@@ -27,6 +40,7 @@ public final class Engines implements AutoCloseable {
    * @throws RefusedException if there is none
    */
   public Engine choose(Manifest version, EngineOperation work) {
+    find();
     Engine chosen =
         engines.stream()
             .filter(engine -> engine.limits().obstacle(version, work).isEmpty())

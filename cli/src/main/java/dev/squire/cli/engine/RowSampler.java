@@ -6,8 +6,14 @@ import java.util.List;
 
 /** The part of an {@link Engine} that reads rows, for Squire to compare. */
 public interface RowSampler {
-  /** For each range, a digest of the values of each of its rows. */
-  List<List<String>> digest(ManifestLocation version, List<RowRange> ranges);
+  /** Some rows of one version. */
+  record Rows(ManifestLocation version, List<RowRange> ranges) {}
+
+  /** For each range of either side, a digest of the values of each of its rows. */
+  record Digests(List<List<String>> before, List<List<String>> after) {}
+
+  /** Reads the two at once. */
+  Digests digest(Rows before, Rows after);
 
   /**
    * Makes queries from the values of some rows, and answers each with the index and without.

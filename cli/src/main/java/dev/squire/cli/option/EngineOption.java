@@ -30,11 +30,21 @@ public final class EngineOption {
   Choice choice = Choice.AUTO;
 
   /**
-   * The engines that the flag allows, the better first. A new engine is registered here.
+   * The engines that the flag allows.
    *
    * @throws IllegalArgumentException if a pylance that was asked for is not there
    */
   public Engines find(Table table, Storage storage, EngineLauncher launcher) {
+    return findLater(table, storage, launcher).find();
+  }
+
+  /** As {@link #find}, for work that has something else to do during the search. */
+  public Engines findLater(Table table, Storage storage, EngineLauncher launcher) {
+    return new Engines(() -> search(table, storage, launcher));
+  }
+
+  /** The better first. A new engine is registered here. */
+  private List<Engine> search(Table table, Storage storage, EngineLauncher launcher) {
     EngineConnection connection = EngineConnection.to(table, storage.settings(table.uri()));
     List<Engine> engines = new ArrayList<>();
     if (choice != Choice.BUNDLED) {
@@ -43,7 +53,7 @@ public final class EngineOption {
     if (choice != Choice.PYTHON) {
       engines.add(BundledEngine.create(table.uri(), connection, launcher));
     }
-    return new Engines(engines);
+    return engines;
   }
 
   public static EngineUsed describe(EngineVersion engine) {

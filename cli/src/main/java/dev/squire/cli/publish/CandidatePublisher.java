@@ -2,6 +2,7 @@ package dev.squire.cli.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.squire.Both;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
 import dev.squire.Time;
@@ -11,6 +12,7 @@ import dev.squire.commit.Candidate;
 import dev.squire.commit.StagingMarker;
 import dev.squire.lance.FileReference;
 import dev.squire.lance.Manifest;
+import dev.squire.lance.ManifestFile;
 import dev.squire.lance.Table;
 import dev.squire.maintenance.check.CommitInvariant;
 import dev.squire.maintenance.check.ManifestDiff;
@@ -60,9 +62,14 @@ final class CandidatePublisher {
   Optional<ManifestDiff> publish(Manifest base) {
     Optional<Engine.Staged> staged = engine.stage(ManifestLocation.of(base), proposal.request());
     while (staged.isPresent()) {
-      Candidate candidate = staging.read(staged.get().key(), staged.get().size());
-      ManifestDiff diff =
-          new ManifestDiff(session.requireAllowed(candidate.number() - 1), candidate.manifest());
+      ManifestFile file = staging.record(staged.get().key(), staged.get().size());
+      Both<Candidate, Manifest> read =
+          Both.of(
+              table.environment(),
+              () -> staging.read(file),
+              () -> session.requireAllowed(file.number() - 1));
+      Candidate candidate = read.first();
+      ManifestDiff diff = new ManifestDiff(read.second(), candidate.manifest());
       boolean reserves = candidate.operation().equals("ReserveFragments");
       if (!(reserves ? publishReservation(candidate, diff) : publishChange(candidate, diff))) {
         if (++losses == LOSSES_IN_A_ROW && ++lostRounds == ROUNDS) {

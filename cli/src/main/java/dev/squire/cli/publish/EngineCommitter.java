@@ -2,6 +2,7 @@ package dev.squire.cli.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.squire.Both;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
@@ -65,13 +66,19 @@ public final class EngineCommitter {
    * @throws RefusedException if the work may not be done on the head
    */
   public CheckedHead checkHead() {
+    // The engines first: their search starts a process, and so must end before a failure is thrown.
+    CheckedHead found = Both.of(table.environment(), engines::find, this::readHead).second();
+    if (engine == null) {
+      engine = engines.choose(found.head(), work);
+    }
+    requireAllowed(found.head());
+    return found;
+  }
+
+  private CheckedHead readHead() {
     PreCommitListing listed = PreCommitListing.of(table);
     QuarantinePin.check(listed.pins());
-    Manifest head = table.read(listed.head(VersionId.MAIN).orElseThrow());
-    if (engine == null) {
-      engine = engines.choose(head, work);
-    }
-    return new CheckedHead(listed, requireAllowed(head));
+    return new CheckedHead(listed, table.read(listed.head(VersionId.MAIN).orElseThrow()));
   }
 
   /** Pins the head that has just been looked at. */

@@ -1,5 +1,6 @@
 package dev.squire.cli.publish;
 
+import dev.squire.Both;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
@@ -16,6 +17,8 @@ import dev.squire.maintenance.check.ManifestDiff;
 import dev.squire.maintenance.engine.PylanceLimits;
 import dev.squire.maintenance.engine.WriterRelease;
 import dev.squire.pin.KeptHold;
+import dev.squire.pin.ListedPin;
+import dev.squire.pin.Pins;
 import dev.squire.pin.QuarantinePin;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,8 +76,10 @@ public final class PinnedSession implements AutoCloseable {
    * @throws RefusedException if the work may not be done on it
    */
   public Manifest head() {
-    ManifestFile head = table.head(VersionId.MAIN);
-    QuarantinePin.check(table);
+    Both<ManifestFile, List<ListedPin>> listed =
+        Both.of(table.environment(), () -> table.head(VersionId.MAIN), new Pins(table)::list);
+    ManifestFile head = listed.first();
+    QuarantinePin.check(listed.second());
     if (!head.identity().equals(latest.file().identity())) {
       latest = committer.requireAllowed(table.read(head));
     }
@@ -106,7 +111,7 @@ public final class PinnedSession implements AutoCloseable {
 
   /** As {@link #commit}, but empty if the engine sees nothing to do. */
   public Optional<ManifestDiff> commitIfNeeded(Manifest base, CommitProposal proposal) {
-    StagingMarker staging = new StagingMarker(table, version);
+    StagingMarker staging = new StagingMarker(table, kept.hold());
     boolean engineFailed = false;
     try {
       return new CandidatePublisher(this, staging, proposal).publish(base);
@@ -179,8 +184,7 @@ public final class PinnedSession implements AutoCloseable {
     if (!kept.hold().isSafe()) {
       verifyPin();
     }
-    // A write that fails can hold its key for seconds, and Lance paces its retries by this time.
-    boolean won = !candidate.isTaken() && candidate.publish();
+    boolean won = candidate.publish();
     published += won ? 1 : 0;
     return won;
   }

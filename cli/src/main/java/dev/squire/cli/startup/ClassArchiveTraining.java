@@ -1,10 +1,8 @@
 package dev.squire.cli.startup;
 
 import dev.squire.cli.Squire;
-import dev.squire.cli.engine.RewriteResult;
 import dev.squire.cli.engine.lancecore.LanceCoreSetup;
 import dev.squire.cli.program.ExitCode;
-import dev.squire.json.Json;
 import dev.squire.store.ObjectStore;
 import dev.squire.store.RequestLimits;
 import dev.squire.store.Stores;
@@ -28,7 +26,6 @@ final class ClassArchiveTraining {
   public static void main(String[] arguments) throws IOException {
     Files.writeString(Path.of(System.getProperty("squire.unpacked"), "help"), run("--help"));
     useS3();
-    readEngineAnswer();
     try {
       LanceCoreSetup.unpackNativeLibrary(Path.of(System.getProperty("squire.unpacked")));
       useTable(Path.of(arguments[0], "training.lance").toString());
@@ -44,21 +41,13 @@ final class ClassArchiveTraining {
       store.estimateTime("_versions/");
       store.list("_versions/");
       store.put("present", new byte[1]);
+      store.create("present", new byte[1]);
       for (String key : List.of("present", "absent")) {
         store.stat(key);
         store.read(key, 0, 1);
       }
       store.delete(List.of("present"));
     }
-  }
-
-  /**
-   * The table has no rows, so no engine ever answers. A real compaction reads answers like this.
-   */
-  private static void readEngineAnswer() {
-    RewriteResult.Fragment fragment =
-        new RewriteResult.Fragment(1, List.of(new RewriteResult.File("a.lance", 1)));
-    new RewriteResult(Json.object("fragments", List.of(fragment))).files();
   }
 
   private static void useTable(String uri) {

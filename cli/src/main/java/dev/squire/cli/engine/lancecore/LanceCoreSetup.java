@@ -6,11 +6,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
+import org.lance.Fragment;
+import org.lance.FragmentMetadata;
 import org.lance.WriteParams;
 
 /** What {@code libexec/prepare} needs of lance-core. */
@@ -29,15 +33,22 @@ public final class LanceCoreSetup {
     Files.move(unfinished, library);
   }
 
-  /** Makes a table with no rows, and this many versions after its first. */
-  @SuppressWarnings("deprecation") // The replacements need rows, or several times the code.
+  /** Makes a table with this many versions that change its config, and then two fragments. */
+  @SuppressWarnings("deprecation") // The replacements need several times the code.
   public static void createTable(String uri, int versions) {
     Schema schema = new Schema(List.of(Field.nullable("id", new ArrowType.Int(64, true))));
     try (RootAllocator allocator = new RootAllocator();
+        VectorSchemaRoot rows = VectorSchemaRoot.create(schema, allocator);
         Dataset table = Dataset.create(allocator, uri, schema, new WriteParams.Builder().build())) {
       for (int version = 0; version < versions; version++) {
         table.updateConfig(Map.of("version", String.valueOf(version)));
       }
+      rows.allocateNew();
+      rows.setRowCount(2);
+      List<FragmentMetadata> fragments =
+          Fragment.create(
+              uri, allocator, rows, new WriteParams.Builder().withMaxRowsPerFile(1).build());
+      Dataset.commitAppend(uri, Optional.of(table.version()), fragments, Map.of()).close();
     }
   }
 }
