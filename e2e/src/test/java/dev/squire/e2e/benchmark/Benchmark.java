@@ -161,14 +161,25 @@ class Benchmark {
                                 .map(f -> f.liveRows())
                                 .toList())
                     .toString());
-    Figures squire =
-        row.measure("squire", ROUNDS, copy -> Contenders.squire(Map.of(), "compact", copy));
-    Figures lance = row.measure("pylance", ROUNDS, copy -> Contenders.pylance(copy, "compact"));
+    List<Figures> ours = new ArrayList<>();
+    List<Figures> theirs = new ArrayList<>();
+    // In turns, since a machine's speed drifts by more than the two differ.
+    for (int round = 0; round < ROUNDS; round++) {
+      ours.add(row.once(copy -> Contenders.squire(Map.of(), "compact", copy)));
+      theirs.add(row.once(copy -> Contenders.pylance(copy, "compact")));
+      System.out.printf(
+          "  round %d: %.2f s against %.2f s%n",
+          round + 1, ours.get(round).seconds(), theirs.get(round).seconds());
+    }
+    Figures squire = median(ours);
+    Figures lance = median(theirs);
+    System.out.println(squire.line("squire"));
+    System.out.println(lance.line("pylance"));
 
     assertThat(squire.outcome()).isEqualTo(lance.outcome()).isEqualTo("[1000000]");
-    System.out.printf(
-        "  Against pylance alone: %.2f times as long, %+d MiB%n",
-        squire.seconds() / lance.seconds(), (squire.peakBytes() - lance.peakBytes()) >> 20);
+    printTarget("times pylance's time", squire.seconds() / lance.seconds(), "at most", 1.15);
+    printTarget(
+        "MiB beyond pylance's", (squire.peakBytes() - lance.peakBytes()) >> 20, "at most", 256);
   }
 
   @Test
@@ -236,8 +247,14 @@ class Benchmark {
     for (int round = 0; round < rounds; round++) {
       all.add(measure.call());
     }
-    all.sort(Comparator.comparingDouble(Figures::seconds));
-    return all.get(rounds / 2);
+    return median(all);
+  }
+
+  private static Figures median(List<Figures> all) {
+    return all.stream()
+        .sorted(Comparator.comparingDouble(Figures::seconds))
+        .toList()
+        .get(all.size() / 2);
   }
 
   private static void write(Path path, byte[] content) {
@@ -263,7 +280,7 @@ class Benchmark {
       return figures;
     }
 
-    private Figures once(Work work) throws Exception {
+    Figures once(Work work) throws Exception {
       Place copy = copies.call();
       Figures figures = work.on(copy).endingIn(outcome.apply(copy));
       Shelf.discard(copy);

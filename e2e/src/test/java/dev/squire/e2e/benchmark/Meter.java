@@ -85,6 +85,7 @@ final class Meter implements AutoCloseable {
 
   private void passRequests(InputStream client, OutputStream store)
       throws IOException, InterruptedException {
+    byte[] buffer = new byte[1 << 16];
     while (true) {
       String head = readHead(client);
       requests.incrementAndGet();
@@ -97,8 +98,21 @@ final class Meter implements AutoCloseable {
       store.write(head.getBytes(ISO_8859_1));
       Matcher length = LENGTH.matcher(head);
       if (length.find()) {
-        store.write(client.readNBytes(Integer.parseInt(length.group(1))));
+        passBody(client, store, Long.parseLong(length.group(1)), buffer);
       }
+    }
+  }
+
+  /** As it comes. To hold each part of an upload would cost more the larger the parts are. */
+  private static void passBody(InputStream client, OutputStream store, long length, byte[] buffer)
+      throws IOException {
+    for (long left = length; left > 0; ) {
+      int size = client.read(buffer, 0, (int) Math.min(left, buffer.length));
+      if (size < 0) {
+        throw new EOFException();
+      }
+      store.write(buffer, 0, size);
+      left -= size;
     }
   }
 
