@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import lance
 
@@ -15,7 +16,8 @@ CACHE_BYTES = 64 << 20
 RANGES_AT_ONCE = 6
 
 
-class Opened(NamedTuple):
+@dataclass
+class Opened:
     table: lance.LanceDataset
     catalog: StagingCatalog
 
@@ -55,8 +57,9 @@ class Adapter:
             "Delete": delete,
         }
         # A commit moves its handle on to the new version, so nothing may read through it again.
-        table, self._catalog = self._opened.pop(version["path"], None) or self._open(version)
-        return self._catalog.stage(partial(commits[kind], table, **change))
+        opened = self._opened.pop(version["path"], None) or self._open(version)
+        self._catalog = opened.catalog
+        return self._catalog.stage(partial(commits[kind], opened.table, **change))
 
     def resume(self, published: bool) -> Json | None:
         return self._catalog.resume(published)

@@ -179,7 +179,7 @@ class Benchmark {
     assertThat(squire.outcome()).isEqualTo(lance.outcome()).isEqualTo("[1000000]");
     printTarget("times pylance's time", squire.seconds() / lance.seconds(), "at most", 1.15);
     printTarget(
-        "MiB beyond pylance's", (squire.peakBytes() - lance.peakBytes()) >> 20, "at most", 256);
+        "MiB beyond pylance's", (squire.peakBytes() - lance.peakBytes()) / 0x1p20, "at most", 256);
   }
 
   @Test

@@ -11,9 +11,12 @@ import dev.squire.e2e.support.Lance;
 import dev.squire.e2e.support.LanceData;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.Squire;
+import dev.squire.lance.DirectoryLayout;
 import dev.squire.pin.PinRequest;
 import dev.squire.pin.Pins;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -194,6 +197,17 @@ class CompactIT {
     Disk.plant(place, Fixtures.manifest(3) + "-" + UUID.randomUUID());
 
     assertThat(Squire.run("compact", place).exited(3).err()).contains("catalog");
+  }
+
+  @Test
+  void movesTheVersionHintToItsCommit() throws IOException {
+    Place place = Fixtures.fragmentsOfTen(Place.onDisk(), 2).place();
+    Path hint = place.path().resolve(DirectoryLayout.VERSION_HINT);
+    Files.writeString(hint, "{\"version\":2}");
+
+    Squire.run("compact", place).succeeded();
+
+    assertThat(hint).hasContent("{\"version\":4}");
   }
 
   @Test
