@@ -352,7 +352,8 @@ public final class Cleanup {
   }
 
   private static Optional<RefusedException> firstLoss(PlanInputs inputs, List<TableFile> files) {
-    FileLocator locator = new FileLocator(inputs.uri(), files, inputs.history());
+    FileLocator locator =
+        new FileLocator(inputs.uri(), LazyLists.mapped(files, TableFile::object), inputs.history());
     for (Manifest head : inputs.heads()) {
       for (FileReference file : head.files()) {
         if (head.cannotBeReadWithout(file) && locator.isLost(head.file(), file)) {

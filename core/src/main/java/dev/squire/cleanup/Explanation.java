@@ -3,6 +3,7 @@ package dev.squire.cleanup;
 import dev.squire.cleanup.explain.FileExplainer;
 import dev.squire.cleanup.explain.FileStatus;
 import dev.squire.cleanup.plan.CleanupPlan;
+import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cleanup.plan.PlanInputs;
 import dev.squire.lance.FileLocator;
 import dev.squire.lance.FileReference;
@@ -24,9 +25,8 @@ public final class Explanation {
 
   /** Every object of the table, and why it is there, in the order of their keys. */
   public List<FileStatus> files() {
-    return FileExplainer.of(plan).stream()
-        .map(status -> memWal.getOrDefault(status.file().key(), status))
-        .toList();
+    return LazyLists.mapped(
+        FileExplainer.of(plan), status -> memWal.getOrDefault(status.file().key(), status));
   }
 
   /** The files that versions need from outside the table, such as a shallow clone's source. */

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns text into a tree and back. It uses Jackson's streaming API, which starts quickly. */
@@ -84,17 +85,24 @@ public final class JsonText {
   }
 
   public static String pretty(JsonNode json) {
+    return write(json, layout());
+  }
+
+  /** As {@link #pretty}, for a document that may be too long to hold. */
+  public static void printPretty(JsonNode json, Writer out) {
+    write(json, layout(), out);
+  }
+
+  private static PrettyPrinter layout() {
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     Separators separators =
         Separators.createDefaultInstance()
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
             .withObjectEmptySeparator("")
             .withArrayEmptySeparator("");
-    return write(
-        json,
-        new DefaultPrettyPrinter(separators)
-            .withObjectIndenter(indenter)
-            .withArrayIndenter(indenter));
+    return new DefaultPrettyPrinter(separators)
+        .withObjectIndenter(indenter)
+        .withArrayIndenter(indenter);
   }
 
   private static ObjectNode readObject(JsonParser parser) throws IOException {
@@ -154,13 +162,21 @@ public final class JsonText {
 
   private static String write(JsonNode json, @Nullable PrettyPrinter layout) {
     StringWriter text = new StringWriter();
-    try (JsonGenerator generator = MESSAGES.createGenerator(text).setPrettyPrinter(layout);
+    write(json, layout, text);
+    return text.toString();
+  }
+
+  private static void write(JsonNode json, @Nullable PrettyPrinter layout, Writer out) {
+    try (JsonGenerator generator =
+            MESSAGES
+                .createGenerator(out)
+                .setPrettyPrinter(layout)
+                .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
         JsonParser tokens = json.traverse()) {
       tokens.nextToken();
       generator.copyCurrentStructure(tokens);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return text.toString();
   }
 }

@@ -6,34 +6,31 @@ import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Finds the files that manifests refer to in a listing of the table. */
 public final class FileLocator {
   private final TableUri uri;
   private final List<String> roots;
-  private final NavigableMap<String, StoredObject> byPlainKey = new TreeMap<>();
+  private final List<StoredObject> objects;
+  private final KeyIndex index;
 
-  public FileLocator(TableUri uri, List<TableFile> files, History history) {
-    this(
-        uri,
-        files.stream().map(TableFile::object),
-        history.manifests().stream().map(ManifestFile::root));
+  /** It keeps the listing, and no copy of it. */
+  public FileLocator(TableUri uri, List<StoredObject> objects, History history) {
+    this(uri, objects, history.manifests().stream().map(ManifestFile::root));
   }
 
   /** For a directory that the table reads from but does not own. */
   public FileLocator(TableUri uri, List<StoredObject> objects) {
-    this(uri, objects.stream(), Stream.of(""));
+    this(uri, objects, Stream.of(""));
   }
 
-  private FileLocator(TableUri uri, Stream<StoredObject> objects, Stream<String> roots) {
+  private FileLocator(TableUri uri, List<StoredObject> objects, Stream<String> roots) {
     this.uri = uri;
     this.roots = roots.distinct().toList();
-    objects.forEach(object -> byPlainKey.put(FileUnits.plain(object.key()), object));
+    this.objects = objects;
+    this.index = new KeyIndex(objects);
   }
 
   /** The directory that holds the file, as a prefix in this listing; empty if it lies elsewhere. */
@@ -56,12 +53,12 @@ public final class FileLocator {
 
   /** The object at exactly this place. For an index that lists no files, any in its directory. */
   public Optional<StoredObject> find(String directory, String name) {
-    String key = FileUnits.plain(directory + name);
-    return key.endsWith("/")
-        ? Optional.ofNullable(byPlainKey.ceilingEntry(key))
-            .filter(entry -> entry.getKey().startsWith(key))
-            .map(Map.Entry::getValue)
-        : Optional.ofNullable(byPlainKey.get(key));
+    return positionOf(directory, name).map(objects::get);
+  }
+
+  /** Where in the listing that object is. */
+  public Optional<Integer> positionOf(String directory, String name) {
+    return index.positionsOf(FileUnits.plain(directory + name)).boxed().findFirst();
   }
 
   /** All that belongs to the file: a data file and its sidecars, or the directory of an index. */
@@ -73,7 +70,9 @@ public final class FileLocator {
     for (String unit : file.unitsToKeep()) {
       String prefix =
           FileUnits.plain(directory) + unit.substring(file.kind().directory().length()) + "/";
-      byPlainKey.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
+      index
+          .positionsOf(prefix)
+          .mapToObj(objects::get)
           .filter(object -> file.kind() == FileKind.INDEX || object.key().endsWith(".blob"))
           .forEach(found::add);
     }

@@ -26,7 +26,7 @@ public record FileTotals(long files, long bytes) {
                 TreeMap::new));
   }
 
-  private FileTotals plus(FileTotals other) {
+  public FileTotals plus(FileTotals other) {
     return new FileTotals(files + other.files, bytes + other.bytes);
   }
 }

@@ -28,7 +28,7 @@ public final class ParallelListing {
   static final int PAGES_FOR_A_PIECE = 4;
 
   /** With fewer keys to choose from, too little is left of a piece to share it. */
-  private static final int FEWEST_SPLIT_KEYS = 4;
+  private static final int FEWEST_SPLIT_KEYS = 3;
 
   private static final class Piece {
     final ObjectStore.Pages pages;
@@ -170,7 +170,8 @@ public final class ParallelListing {
     if (most.size() < FEWEST_SPLIT_KEYS) {
       return false;
     }
-    String key = most.get(most.size() / 2);
+    // They lie ever further apart, so the middle of what is left is near the end of the list.
+    String key = most.get(most.size() * 4 / 5);
     triedKeys.add(key);
     Piece piece = new Piece(store.pages(directory, key), longest);
     running.add(piece);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.squire.Internal;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
-import dev.squire.lance.DirectoryLayout;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.FileLocator;
 import dev.squire.lance.FileReference;
@@ -17,6 +16,7 @@ import dev.squire.lance.VersionId;
 import dev.squire.store.StoredObject;
 import dev.squire.store.TableUri;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,9 +45,16 @@ public final class Verifier {
   private final Table table;
   private final BaseLister baseLister;
   private final History history;
+  private final List<StoredObject> objects;
   private final FileLocator locator;
   private final Map<String, Optional<FileLocator>> bases = new HashMap<>();
-  private final Set<String> checked = new HashSet<>();
+
+  /** Positions in the listing, since the names of a million files would not fit in memory. */
+  private final BitSet checkedHere = new BitSet();
+
+  /** The files that are missing, or lie in another base. */
+  private final Set<String> checkedOthers = new HashSet<>();
+
   private final Map<Fault, List<VersionId>> faults = new LinkedHashMap<>();
   private final SortedMap<String, Long> lastWhole = new TreeMap<>();
   private final SortedSet<String> uncheckedBases = new TreeSet<>();
@@ -59,11 +66,8 @@ public final class Verifier {
     // Files are listed after the manifests and before these are read. A manifest that can then
     // still be read had all its files during the listing, whatever writers and cleanups do.
     this.history = table.history();
-    this.locator =
-        new FileLocator(
-            table.uri(),
-            DirectoryLayout.classify(table.store().list(""), history.recordedRoots()),
-            history);
+    this.objects = table.list("");
+    this.locator = new FileLocator(table.uri(), objects, history);
   }
 
   /**
@@ -154,13 +158,17 @@ public final class Verifier {
   private Optional<Fault> inspect(ManifestFile manifest, FileReference file, boolean vital) {
     Optional<String> here = locator.directoryOf(manifest, file);
     if (here.isPresent()) {
-      return compare(here.get() + file.name(), locator.find(here.get(), file.name()), file, vital);
+      String key = here.get() + file.name();
+      Optional<Integer> position = locator.positionOf(here.get(), file.name());
+      position.ifPresentOrElse(checkedHere::set, () -> checkedOthers.add(key));
+      return compare(key, position.map(objects::get), file, vital);
     }
     FileReference.Base base = requireNonNull(file.base());
     String directory = base.tableRoot() ? file.kind().directory() : "";
     String name = base.location() + "/" + directory + file.name();
     Optional<FileLocator> there = bases.computeIfAbsent(base.location(), location -> open(base));
     if (there.isPresent()) {
+      checkedOthers.add(name);
       return compare(name, there.get().find(directory, file.name()), file, vital);
     }
     Optional<StoredObject> namesake = locator.findInAnyRoot(file, file.name());
@@ -168,17 +176,17 @@ public final class Verifier {
       uncheckedBases.add(base.location());
       return Optional.empty();
     }
+    checkedOthers.add(name);
     return compare(name, namesake, file, vital);
   }
 
   private Optional<FileLocator> open(FileReference.Base base) {
     return base.uri()
-        .flatMap(uri -> baseLister.list(uri).map(objects -> new FileLocator(uri, objects)));
+        .flatMap(uri -> baseLister.list(uri).map(listed -> new FileLocator(uri, listed)));
   }
 
-  private Optional<Fault> compare(
+  private static Optional<Fault> compare(
       String name, Optional<StoredObject> found, FileReference file, boolean vital) {
-    checked.add(name);
     if (found.isEmpty()) {
       return Optional.of(new Fault(name, "missing", vital));
     }
@@ -199,6 +207,11 @@ public final class Verifier {
         (fault, ids) ->
             problems.add(
                 new Verification.Problem(fault.file(), fault.what(), fault.breaksReads(), ids)));
-    return new Verification(versions, checked.size(), problems, lastWhole, uncheckedBases);
+    return new Verification(
+        versions,
+        checkedHere.cardinality() + checkedOthers.size(),
+        problems,
+        lastWhole,
+        uncheckedBases);
   }
 }

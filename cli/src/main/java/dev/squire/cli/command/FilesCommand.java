@@ -2,6 +2,9 @@ package dev.squire.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.squire.Progress;
 import dev.squire.Sizes;
@@ -9,6 +12,7 @@ import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.cleanup.Explanation;
 import dev.squire.cleanup.explain.FileStatus;
+import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cli.option.CleanupOptions;
 import dev.squire.cli.output.CommandOutput;
 import dev.squire.cli.output.HolderNames;
@@ -19,10 +23,11 @@ import dev.squire.lance.FileReference;
 import dev.squire.lance.Table;
 import dev.squire.lance.TableFile;
 import dev.squire.report.FileTotals;
+import dev.squire.store.TableUri;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -36,31 +41,20 @@ public final class FilesCommand extends ReportingCommand {
     Explanation explanation = new Cleanup(table, policy, progress).explain();
     List<FileStatus> statuses = explanation.files();
     HolderNames names = new HolderNames(table, progress);
-    TextTable text = TextTable.of("PATH", "KIND", "SIZE", "STATE", "KEPT BY");
-    List<ObjectNode> entries = new ArrayList<>();
-    Map<TableFile, String> states = new HashMap<>();
+    Map<String, FileTotals> byState = new TreeMap<>();
     for (FileStatus status : statuses) {
-      TableFile file = status.file();
-      states.put(file, status.state().label());
-      text.row(
-          file.key(),
-          file.kind().label(),
-          Sizes.format(file.object().size()),
-          status.state().label(),
-          Text.list(names.describe(status.reasons())));
-      entries.add(
-          Json.object(
-              "path", file.key(),
-              "kind", file.kind().label(),
-              "base", (uri() + "/" + file.root()).replaceFirst("/$", ""),
-              "bytes", file.object().size(),
-              "state", status.state().label(),
-              "reasons", names.describe(status.reasons())));
+      byState.merge(
+          status.state().label(), FileTotals.of(List.of(status.file())), FileTotals::plus);
     }
-    List<TableFile> files = statuses.stream().map(FileStatus::file).toList();
-    Map<String, FileTotals> byState =
-        FileTotals.by(files, file -> requireNonNull(states.get(file)));
-    FileTotals total = FileTotals.of(files);
+    FileTotals total = byState.values().stream().reduce(new FileTotals(0, 0), FileTotals::plus);
+    // Rows and entries are made as they are printed, since a million would not fit in memory.
+    TextTable rows =
+        TextTable.of("PATH", "KIND", "SIZE", "STATE", "KEPT BY")
+            .withRows(statuses, status -> row(status, names));
+    ArrayNode entries =
+        new ArrayNode(
+            JsonNodeFactory.instance,
+            LazyLists.mapped(statuses, status -> entry(status, table.uri(), names)));
     TextTable borrowedText = TextTable.of("FILE STORED ELSEWHERE", "KIND", "LOCATION");
     List<ObjectNode> borrowed = new ArrayList<>();
     for (FileReference file : explanation.borrowedFiles()) {
@@ -70,23 +64,45 @@ public final class FilesCommand extends ReportingCommand {
       borrowed.add(Json.object("path", path, "kind", file.kind().label(), "base", base.location()));
     }
     return new CommandOutput(
-        Json.object(
-            "uri",
-            uri().toString(),
-            "totalFiles",
-            total.files(),
-            "totalBytes",
-            total.bytes(),
-            "byState",
-            byState,
-            "files",
-            entries,
-            "borrowed",
-            borrowed),
-        "%s, %s in all.".formatted(Text.count(total.files(), "file"), Sizes.format(total.bytes())),
-        text
-            + (borrowed.isEmpty() ? "" : "\n" + borrowedText)
-            + "\n"
-            + TextTable.ofTotals("STATE", byState));
+            Json.object(
+                "uri",
+                uri().toString(),
+                "totalFiles",
+                total.files(),
+                "totalBytes",
+                total.bytes(),
+                "byState",
+                byState,
+                "files",
+                entries,
+                "borrowed",
+                borrowed),
+            "%s, %s in all."
+                .formatted(Text.count(total.files(), "file"), Sizes.format(total.bytes())),
+            (borrowed.isEmpty() ? "" : "\n" + borrowedText)
+                + "\n"
+                + TextTable.ofTotals("STATE", byState))
+        .withListing(rows);
+  }
+
+  private static List<Object> row(FileStatus status, HolderNames names) {
+    TableFile file = status.file();
+    return List.of(
+        file.key(),
+        file.kind().label(),
+        Sizes.format(file.object().size()),
+        status.state().label(),
+        Text.list(names.describe(status.reasons())));
+  }
+
+  private static JsonNode entry(FileStatus status, TableUri uri, HolderNames names) {
+    TableFile file = status.file();
+    return Json.object(
+        "path", file.key(),
+        "kind", file.kind().label(),
+        "base", (uri + "/" + file.root()).replaceFirst("/$", ""),
+        "bytes", file.object().size(),
+        "state", status.state().label(),
+        "reasons", names.describe(status.reasons()));
   }
 }

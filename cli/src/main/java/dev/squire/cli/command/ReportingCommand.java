@@ -20,10 +20,7 @@ abstract class ReportingCommand extends TableCommand {
   final int execute(Table table, ProgressLine progress) {
     CommandOutput result = run(table, progress);
     progress.clear();
-    output.print(
-        out(),
-        result.json(),
-        (result.details().isEmpty() ? "" : result.details() + "\n") + result.summary());
+    output.print(out(), result);
     if (result.refusal()) {
       return ExitCode.REFUSED;
     }

@@ -26,9 +26,18 @@ public final class OutputOption {
       description = "text (the default) or json.")
   Format format = Format.TEXT;
 
+  public void print(PrintWriter out, CommandOutput output) {
+    if (format == Format.TEXT) {
+      output.listing().print(out);
+    }
+    String details = output.details().isEmpty() ? "" : output.details() + "\n";
+    print(out, output.json(), details + output.summary());
+  }
+
   public void print(PrintWriter out, JsonNode json, String text) {
     if (format == Format.JSON) {
-      out.println(JsonText.pretty(json));
+      JsonText.printPretty(json, out);
+      out.println();
     } else if (!text.isEmpty()) {
       out.println(text);
     }

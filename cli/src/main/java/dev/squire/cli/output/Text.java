@@ -7,16 +7,18 @@ import dev.squire.store.Remedy;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Counts, lists and times for people. */
 public final class Text {
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private Text() {}
 
   /** Names and messages come from tables, and must not be able to steer the terminal. */
   public static String printable(String text) {
-    return text.replaceAll("\\p{Cc}", "?");
+    return CONTROL.matcher(text).replaceAll("?");
   }
 
   public static String count(long number, String noun) {

@@ -3,13 +3,13 @@ package dev.squire.cleanup.explain;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 import dev.squire.cleanup.explain.FileStatus.State;
 import dev.squire.cleanup.plan.CleanupPlan;
-import dev.squire.cleanup.plan.GarbageFile;
 import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cleanup.usage.FileUsage;
+import dev.squire.cleanup.usage.NameHash;
+import dev.squire.cleanup.usage.NameIndex;
 import dev.squire.lance.DirectoryLayout;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
@@ -18,7 +18,6 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,7 +27,7 @@ public final class FileExplainer {
 
   private final FileUsage usage;
   private final List<TableFile> files;
-  private final Set<TableFile> garbage;
+  private final NameIndex garbage = new NameIndex();
 
   /** Why each manifest stays, by its key. */
   private final Map<String, List<Reason>> reasons = new HashMap<>();
@@ -41,7 +40,7 @@ public final class FileExplainer {
   private FileExplainer(CleanupPlan plan) {
     this.usage = plan.inputs().usage();
     this.files = plan.inputs().files();
-    this.garbage = plan.garbage().stream().map(GarbageFile::file).collect(toSet());
+    plan.garbage().forEach(each -> garbage.add(NameHash.of(each.file().key())));
     List<ManifestFile> manifests = plan.inputs().history().manifests();
     manifests.forEach(
         file -> reasons.put(file.key(), List.of(Reason.of(Reason.Rule.OUTSIDE_HISTORY))));
@@ -58,11 +57,15 @@ public final class FileExplainer {
                 plan.settings().hasUndoWindow() ? plan.expired() : List.of()));
   }
 
+  /** In the order of their keys. Each is explained when it is asked for. */
   public static List<FileStatus> of(CleanupPlan plan) {
-    return IntStream.range(0, plan.inputs().files().size())
-        .mapToObj(new FileExplainer(plan)::explain)
-        .sorted(comparing(status -> status.file().key()))
-        .toList();
+    List<TableFile> files = plan.inputs().files();
+    List<Integer> order =
+        IntStream.range(0, files.size())
+            .boxed()
+            .sorted(comparing(index -> files.get(index).key()))
+            .toList();
+    return LazyLists.mapped(order, new FileExplainer(plan)::explain);
   }
 
   private List<Reason> reasonsFor(ManifestFile manifest) {
@@ -101,7 +104,8 @@ public final class FileExplainer {
         return status(file, State.WAITING, Stream.of());
       }
       State spared = DirectoryLayout.hasFreeName(file) ? State.UNKNOWN : State.TOO_YOUNG;
-      return status(file, garbage.contains(file) ? State.GARBAGE : spared, Stream.of());
+      boolean goes = garbage.find(NameHash.of(file.key())) != NameIndex.ABSENT;
+      return status(file, goes ? State.GARBAGE : spared, Stream.of());
     }
     State state =
         switch (file.kind()) {

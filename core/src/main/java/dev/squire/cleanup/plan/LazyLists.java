@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.RandomAccess;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** Lists that make their items on demand. A million files fit in memory only as packed listings. */
@@ -35,6 +36,10 @@ public final class LazyLists {
   public static <T> List<T> of(BitSet chosen, IntFunction<T> item) {
     int[] indexes = chosen.stream().toArray();
     return new View<>(indexes.length, i -> item.apply(indexes[i]));
+  }
+
+  public static <T, R> List<R> mapped(List<T> items, Function<T, R> map) {
+    return new View<>(items.size(), i -> map.apply(items.get(i)));
   }
 
   public static <T> List<T> joined(List<T> first, List<T> second) {

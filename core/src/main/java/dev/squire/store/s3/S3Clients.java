@@ -57,6 +57,7 @@ final class S3Clients {
                     o.apiCallTimeout(limits.timeout())
                         .retryStrategy(retries(limits.attempts()))
                         .addExecutionInterceptor(new S3Headers(settings.options()))
+                        .addExecutionInterceptor(new S3ListingReader())
                         .addExecutionInterceptor(pacing(rateLimiter, limits.listener())));
     URI endpoint = settings.endpoint();
     if (endpoint != null) {

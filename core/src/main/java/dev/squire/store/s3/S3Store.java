@@ -417,7 +417,10 @@ final class S3Store implements ObjectStore {
 
   static StoredObject describe(
       String key, long size, @Nullable Instant modified, @Nullable String etag) {
-    return new StoredObject(
-        key, size, modified, etag == null ? String.valueOf(size) : etag.replaceAll("^W/|\"", ""));
+    return new StoredObject(key, size, modified, etag == null ? String.valueOf(size) : bare(etag));
+  }
+
+  private static String bare(String etag) {
+    return (etag.startsWith("W/") ? etag.substring(2) : etag).replace("\"", "");
   }
 }

@@ -149,6 +149,14 @@ public abstract class StoreContract {
       assertThat(keysOf(store.list(new KeyRange(keys.get(2), keys.get(1003), expected))))
           .containsExactlyInAnyOrderElementsOf(keys.subList(2, 1004));
     }
+    List<StoredObject> fromNear = new ArrayList<>();
+    store.pages("d/", keys.get(2)).forEach(fromNear::add);
+    assertThat(keysOf(fromNear)).doesNotHaveDuplicates().containsAll(keys.subList(3, 1005));
+    assertThat(store.statAll(List.of(keys.get(7), keys.get(9), keys.get(8) + "-absent")))
+        .containsExactlyInAnyOrderElementsOf(
+            fromNear.stream()
+                .filter(object -> List.of(keys.get(7), keys.get(9)).contains(object.key()))
+                .toList());
 
     store.delete(keys.subList(0, ObjectStore.MAX_DELETE_BATCH));
     store.delete(keys.subList(999, 1004)); // The first of these has already gone.
