@@ -11,7 +11,7 @@ import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -39,7 +39,8 @@ final class SyntheticBucket implements AutoCloseable {
   private record Stored(byte[] entry, byte[] content) {}
 
   private final NavigableMap<String, Stored> objects = new TreeMap<>();
-  private final String written = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+  private final String written =
+      new DateTimeFormatterBuilder().appendInstant(3).toFormatter().format(Instant.now());
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicLong requests = new AtomicLong();
   private final AtomicLong bytesRead = new AtomicLong();
