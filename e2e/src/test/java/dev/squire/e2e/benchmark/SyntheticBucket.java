@@ -2,6 +2,7 @@ package dev.squire.e2e.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
@@ -12,7 +13,6 @@ import java.net.URLDecoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatterBuilder;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -36,7 +36,7 @@ final class SyntheticBucket implements AutoCloseable {
   /**
    * @param entry as a listing shows it, made ahead so that the server takes little of the CPU
    */
-  private record Stored(byte[] entry, byte[] content) {}
+  private record Stored(ByteString entry, ByteString content) {}
 
   private final NavigableMap<String, Stored> objects = new TreeMap<>();
   private final String written =
@@ -57,8 +57,11 @@ final class SyntheticBucket implements AutoCloseable {
   /** Only before the first request. */
   void put(String key, byte[] content) {
     String name = "t.lance/" + key;
-    byte[] entry = ENTRY.formatted(name, written, key.hashCode(), content.length).getBytes(UTF_8);
-    Stored stored = new Stored(entry, key.startsWith("_versions/") ? content : new byte[0]);
+    String entry = ENTRY.formatted(name, written, key.hashCode(), content.length);
+    Stored stored =
+        new Stored(
+            ByteString.copyFromUtf8(entry),
+            key.startsWith("_versions/") ? ByteString.copyFrom(content) : ByteString.EMPTY);
     synchronized (objects) {
       objects.put(name, stored);
     }
@@ -97,15 +100,18 @@ final class SyntheticBucket implements AutoCloseable {
         send(exchange, 404, "<Error><Code>NoSuchKey</Code></Error>".getBytes(UTF_8));
       } else {
         String[] range = exchange.getRequestHeaders().getFirst("Range").split("[=-]", -1);
-        int end = (int) Math.min(stored.content().length, Long.parseLong(range[2]) + 1);
-        send(exchange, 206, Arrays.copyOfRange(stored.content(), Integer.parseInt(range[1]), end));
+        int end = (int) Math.min(stored.content().size(), Long.parseLong(range[2]) + 1);
+        send(
+            exchange,
+            206,
+            stored.content().substring(Integer.parseInt(range[1]), end).toByteArray());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private byte[] page(Map<String, String> query) {
+  private byte[] page(Map<String, String> query) throws IOException {
     String prefix = Objects.requireNonNull(query.get("prefix"));
     String after = query.getOrDefault("continuation-token", query.getOrDefault("start-after", ""));
     int room = Integer.parseInt(query.getOrDefault("max-keys", "1000"));
@@ -123,7 +129,7 @@ final class SyntheticBucket implements AutoCloseable {
                 .formatted(after);
         break;
       }
-      xml.writeBytes(object.getValue().entry());
+      object.getValue().entry().writeTo(xml);
       after = object.getKey();
     }
     xml.writeBytes((end + "</ListBucketResult>").getBytes(UTF_8));
