@@ -35,7 +35,9 @@ final class SuccessorCheck {
     this.table = table;
     this.inputs = inputs;
     this.lookups = lookups;
-    this.listed = new FileLocator(inputs.uri(), inputs.files(), inputs.history());
+    this.listed =
+        new FileLocator(
+            inputs.uri(), LazyLists.mapped(inputs.files(), TableFile::object), inputs.history());
   }
 
   /**
@@ -80,7 +82,9 @@ final class SuccessorCheck {
     List<TableFile> present =
         DirectoryLayout.classify(
             lookups.find(Lookups.keysInMain(added)), inputs.history().recordedRoots());
-    FileLocator found = new FileLocator(inputs.uri(), present, inputs.history());
+    FileLocator found =
+        new FileLocator(
+            inputs.uri(), LazyLists.mapped(present, TableFile::object), inputs.history());
     if (added.stream().anyMatch(file -> found.isLost(successor.file(), file))) {
       throw new FullSweepNeeded();
     }
