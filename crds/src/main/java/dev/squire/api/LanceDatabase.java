@@ -10,12 +10,14 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** A folder, a prefix or a catalog of Lance tables. Squire keeps a LanceTable for each. */
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+@Plural("lancedatabases")
 @ShortNames("ldb")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(

@@ -10,12 +10,14 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** A Lance table that Squire observes, lets readers lease and, given a policy, maintains. */
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+@Plural("lancetables")
 @ShortNames("ltab")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(

@@ -10,12 +10,14 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** One run of one operation on a table, made by a schedule or by a person. */
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+@Plural("maintenanceruns")
 @ShortNames("mrun")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(

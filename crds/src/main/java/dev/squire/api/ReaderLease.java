@@ -10,12 +10,14 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** Keeps one version of a table whole for as long as its holder lives. */
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+@Plural("readerleases") // Or each new instance works it out with regular expressions.
 @ShortNames("rlease")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(

@@ -9,12 +9,14 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** What to keep, and when to clean and compact, for the tables that refer to it. */
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+@Plural("retentionpolicies")
 @ShortNames("rpol")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(

@@ -115,7 +115,7 @@ class MonitoringIT {
     assertThat(service.at("/spec/ports/0/targetPort").asText())
         .isEqualTo(pod.at("/spec/containers/0/ports/0/name").textValue());
     assertThat(ControlPlane.shared().operator().get(monitor.at("/spec/endpoints/0/path").asText()))
-        .contains("squire_leader 1");
+        .contains("\nsquire_leader 1");
   }
 
   private TestNamespace aTableWhoseCleanupHasNeverSucceeded() {

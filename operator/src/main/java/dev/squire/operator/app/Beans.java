@@ -2,11 +2,13 @@ package dev.squire.operator.app;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.squire.Environment;
 import dev.squire.Time;
 import dev.squire.operator.config.Settings;
 import dev.squire.operator.database.DatabaseReconciler;
 import dev.squire.operator.kube.ApiServer;
+import dev.squire.operator.kube.ShallowCloning;
 import dev.squire.operator.metrics.TableCollector;
 import dev.squire.operator.storage.BucketBudgets;
 import dev.squire.operator.storage.Tenancy;
@@ -17,11 +19,14 @@ import dev.squire.operator.worker.job.JobWorkers;
 import dev.squire.operator.worker.process.ProcessWorkers;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.api.monitoring.Metrics;
 import io.javaoperatorsdk.operator.monitoring.micrometer.MicrometerMetricsV2;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.quarkus.kubernetes.client.KubernetesClientObjectMapper;
 import io.quarkus.kubernetes.client.KubernetesClientObjectMapperCustomizer;
+import io.quarkus.kubernetes.client.KubernetesResources;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
@@ -103,6 +108,19 @@ final class Beans {
             databases::series,
             time)
         .register(registry.getPrometheusRegistry());
+  }
+
+  /** As Quarkus makes it, but for the clones. */
+  @Produces
+  @Singleton
+  @SuppressWarnings({"rawtypes", "unchecked"}) // Quarkus offers the classes so.
+  KubernetesSerialization serialization(
+      @KubernetesClientObjectMapper ObjectMapper mapper, @KubernetesResources Class[] kinds) {
+    KubernetesSerialization serialization = new ShallowCloning(mapper);
+    for (Class kind : kinds) {
+      serialization.registerKubernetesResource(kind);
+    }
+    return serialization;
   }
 
   /** They are most of a cached resource's size. A write without them leaves them as they are. */

@@ -22,6 +22,8 @@ public final class ConcurrencyLimit {
   public enum WorkKind {
     GRANT(32, 8),
     RENEWAL(24, 8),
+    /** Leases that have ended or been refused, of which thousands must not hold up a new one. */
+    RECHECK(16, 4),
     TABLE(16, 4),
     RUN(16, 4),
     DATABASE(4, 2),

@@ -25,6 +25,8 @@ import dev.squire.operator.lease.liveness.HolderActivity;
 import dev.squire.operator.lease.liveness.HolderLookup;
 import dev.squire.operator.lease.pod.LeaseReference;
 import dev.squire.operator.lease.pod.PodStore;
+import dev.squire.operator.storage.BucketBudgets;
+import dev.squire.operator.storage.GrantPriority;
 import dev.squire.operator.table.state.TableStates;
 import dev.squire.time.Durations;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -48,6 +50,7 @@ public class LeaseReconciler extends AbstractReconciler<ReaderLease> {
   private final LeaseBinder binder;
   private final LeaseGranter granter;
   private final TableStates tables;
+  private final GrantPriority priority;
   private final LeasedTables leased;
   private final ApiServer api;
   private final StatusWriter statuses;
@@ -61,6 +64,7 @@ public class LeaseReconciler extends AbstractReconciler<ReaderLease> {
       LeaseBinder binder,
       LeaseGranter granter,
       TableStates tables,
+      BucketBudgets budgets,
       ApiServer api,
       StatusWriter statuses,
       BackgroundTasks background,
@@ -71,6 +75,7 @@ public class LeaseReconciler extends AbstractReconciler<ReaderLease> {
     this.binder = binder;
     this.granter = granter;
     this.tables = tables;
+    this.priority = budgets.grantPriority();
     this.leased = new LeasedTables(watches, api, tables);
     this.api = api;
     this.statuses = statuses;
@@ -92,12 +97,12 @@ public class LeaseReconciler extends AbstractReconciler<ReaderLease> {
 
   @Override
   protected ConcurrencyLimit.Group group(ReaderLease lease) {
-    if (!LeaseBinder.isBound(lease)) {
-      return new ConcurrencyLimit.Group(ConcurrencyLimit.WorkKind.GRANT, binder.bucket(lease));
-    }
     if (!Leases.isGranted(lease)) {
       return new ConcurrencyLimit.Group(
-          ConcurrencyLimit.WorkKind.GRANT, tables.bucket(TableRefs.of(lease)));
+          Leases.awaitsAnswer(lease)
+              ? ConcurrencyLimit.WorkKind.GRANT
+              : ConcurrencyLimit.WorkKind.RECHECK,
+          LeaseBinder.isBound(lease) ? tables.bucket(TableRefs.of(lease)) : binder.bucket(lease));
     }
     // After a restart no table is open. A group for each would set all renewals against a grant.
     Optional<String> bucket =
@@ -107,6 +112,14 @@ public class LeaseReconciler extends AbstractReconciler<ReaderLease> {
 
   @Override
   protected Optional<Duration> reconcile(ReaderLease lease) {
+    if (Leases.awaitsAnswer(lease)) {
+      return priority.during(() -> pass(lease));
+    }
+    priority.awaitTurn();
+    return pass(lease);
+  }
+
+  private Optional<Duration> pass(ReaderLease lease) {
     try {
       Optional<HolderActivity> activity = holders.activity(lease);
       if (activity.isEmpty()) {

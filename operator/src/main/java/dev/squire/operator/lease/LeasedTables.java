@@ -43,9 +43,13 @@ record LeasedTables(Watches watches, ApiServer api, TableStates states) {
   private static Optional<Duration> maxAge(
       LanceTable table, Function<String, Optional<RetentionPolicy>> policies) {
     try {
-      return Policy.of(table, policies).flatMap(Policy::leaseMaxAge);
+      return Optional.ofNullable(table.getSpec().policyRef())
+          .flatMap(ref -> policies.apply(ref.name()))
+          // Checking a policy is dear, and each renewal comes here.
+          .filter(policy -> policy.getSpec().leases() != null)
+          .flatMap(policy -> Policy.of(policy).leaseMaxAge());
     } catch (Problem shownByTheTable) {
-      return Optional.empty(); // A policy that is missing or invalid ends no lease.
+      return Optional.empty(); // A policy that is invalid ends no lease.
     }
   }
 }

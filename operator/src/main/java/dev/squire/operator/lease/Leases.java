@@ -23,6 +23,13 @@ public final class Leases {
         && grant.selector().equals(RequestedVersion.describe(lease.getSpec()));
   }
 
+  /** Whether it has yet to get a yes or a no for its spec as it is now. */
+  static boolean awaitsAnswer(ReaderLease lease) {
+    return !isGranted(lease)
+        && (lease.getStatus().observedGeneration() != lease.getMetadata().getGeneration()
+            || is(lease, ConditionReason.PENDING));
+  }
+
   /** When a lease that has ended is to be deleted, if ever. */
   static Optional<Instant> deletionTime(ReaderLease lease) {
     Integer ttl = lease.getSpec().ttlSecondsAfterFinished();

@@ -17,6 +17,7 @@ public final class BucketBudgets {
 
   private final double configured;
   private final Time time;
+  private final GrantPriority grantPriority;
   private final Map<String, BucketBudget> byBucket = new ConcurrentHashMap<>();
 
   /**
@@ -29,6 +30,12 @@ public final class BucketBudgets {
     }
     this.configured = perSecond.isPresent() ? perSecond.getAsInt() : Double.POSITIVE_INFINITY;
     this.time = time;
+    this.grantPriority = new GrantPriority(time);
+  }
+
+  /** It holds for all buckets, since they share the operator's processor. */
+  public GrantPriority grantPriority() {
+    return grantPriority;
   }
 
   public BucketBudget of(TableAccess access) {
@@ -37,14 +44,15 @@ public final class BucketBudgets {
   }
 
   /**
-   * The same store, for work that can wait: each call takes its turn under the budget. The wait is
-   * not in the client, which leases share and whose timeout would count it.
+   * The same store, for work that can wait: each call takes its turn after grants, and under the
+   * budget. The wait is not in the client, which leases share and whose timeout would count it.
    */
   public ObjectStore paced(ObjectStore store, TableAccess access) {
     BucketBudget budget = of(access);
     InvocationHandler inTurn =
         (proxy, method, arguments) -> {
           if (!SENDS_NO_REQUEST.contains(method.getName())) {
+            grantPriority.awaitTurn();
             budget.awaitTurn();
           }
           try {

@@ -17,6 +17,7 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +40,26 @@ class LeaseReconcilerTest {
 
     assertHolds(ConditionReason.GRANTED, 3L);
     assertThat(operator.get(ReaderLease.class, "reader").getStatus().version()).isEqualTo(3);
+  }
+
+  @Test
+  void aLeaseThatHasEndedOrBeenRefusedGoesAheadOfOtherWorkOnlyOnceItsSpecChanges() {
+    lease("version: 2");
+    operator.createOnTable(ReaderLease.class, "refused", "version: 9");
+    operator.advanceSeconds(60);
+    assertHolds(ConditionReason.EXPIRED);
+    assertThat(operator.api.list(ReaderLease.class, Map.of()))
+        .hasSize(2)
+        .noneMatch(Leases::awaitsAnswer);
+
+    operator.controller(ReaderLease.class).setLagging(true);
+    renew();
+    operator.patch(ReaderLease.class, "refused", "spec: {version: 1}");
+    operator.createOnTable(ReaderLease.class, "new", "");
+
+    assertThat(operator.api.list(ReaderLease.class, Map.of()))
+        .hasSize(3)
+        .allMatch(Leases::awaitsAnswer);
   }
 
   @Test

@@ -43,6 +43,14 @@ class BucketBudgetTest {
     assertThat(budgets.of(ELSEWHERE).perWorker()).isInfinite();
   }
 
+  @Test
+  void pacedRequestsWaitForAGrant() {
+    BucketBudgets budgets = new BucketBudgets(OptionalInt.empty(), time);
+
+    assertThat(budgets.grantPriority().during(() -> timeFor(3, budgets, A)))
+        .isEqualTo(GrantPriority.LONGEST_PAUSE);
+  }
+
   private Duration timeFor(int requests, BucketBudgets budgets, TableAccess access) {
     ObjectStore store = budgets.paced(new MemoryStore(new FakeBucket()), access);
     long start = time.nanoTime();
