@@ -169,6 +169,7 @@ public final class TestOperator {
             new LeaseBinder(databaseTables, watches, api, time),
             granter,
             tables,
+            budgets,
             api,
             statuses,
             atOnce,

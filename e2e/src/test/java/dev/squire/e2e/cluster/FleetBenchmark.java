@@ -43,6 +43,7 @@ class FleetBenchmark {
   private static final int PROBES = Integer.getInteger("probes", 100);
   private static final int LEASE_SECONDS = 90;
   private static final int WORKERS = 2;
+  private static final double RESTART_TARGET_MILLIS = 10_000;
 
   /** The chart's. */
   private static final int MEMORY_LIMIT_MIB = 768;
@@ -50,6 +51,7 @@ class FleetBenchmark {
   private final ControlPlane controlPlane = new ControlPlane();
   private final Cluster cluster = controlPlane.cluster();
   private final Path launcher = Tools.scratch("launcher").resolve("squire");
+  private final List<String> javaOptions = Operator.imageOptions(MEMORY_LIMIT_MIB);
   private final Operator operator =
       new Operator(
           cluster,
@@ -62,7 +64,7 @@ class FleetBenchmark {
               launcher.toString(),
               "max-concurrent-runs",
               String.valueOf(WORKERS)),
-          Operator.imageOptions(MEMORY_LIMIT_MIB));
+          javaOptions);
   private final ServerCounters counters = new ServerCounters(cluster, operator);
   private final Fleet fleet = new Fleet(cluster, TABLES);
   private final GrantTimer grantTimer = new GrantTimer(cluster, fleet, Fleet::on);
@@ -79,14 +81,14 @@ class FleetBenchmark {
     fleet.addLeases(LEASES, LEASE_SECONDS, Fleet::on);
     report("%d leases are Ready", LEASES);
     endPhase();
-    // The edit of each lease and its first renewal are written, and each new pin is checked once.
-    Time.SYSTEM.sleep(Fleet.RENEWAL.multipliedBy(2).plusSeconds(5));
   }
 
   @Test
   @Order(1)
   void rest() {
-
+    // The edit of each lease and its first renewal are written, and each new pin is checked once.
+    Time.SYSTEM.sleep(Fleet.RENEWAL.multipliedBy(2).plusSeconds(5));
+    startPhase();
     ServerCounters.Writes writesBefore = counters.apiWrites();
     long requestsBefore = counters.storageRequests();
     long renewalsBefore = fleet.renewals();
@@ -162,7 +164,7 @@ class FleetBenchmark {
   @Test
   @Order(6)
   void restart() {
-    report("After a kill, a new lease is Ready in %d ms", restartOperator().toMillis());
+    restartOperator("After a kill");
     report("Grants straight after: %s", grantTimer.series(PROBES, fleet::steadyTable));
   }
 
@@ -175,22 +177,30 @@ class FleetBenchmark {
     report(
         "%d pods: resident memory from %d to %d MiB, live heap from %d to %d MiB",
         PODS, resident, counters.residentMiB(), heap, counters.liveHeapMiB());
-    report("After a kill among them, a new lease is Ready in %d ms", restartOperator().toMillis());
+    restartOperator("After a kill among them");
   }
 
-  /** From the kill until a lease made at that moment is Ready. */
-  private Duration restartOperator() {
+  /** With the chart's two replicas. It comes last, since either may lead afterwards. */
+  @Test
+  @Order(8)
+  void standby() {
+    Map<String, String> settings = Map.of("leader-election", "true", "observe-interval", "30s");
+    try (Operator unused = new Operator(cluster, settings, javaOptions)) {
+      restartOperator("After a kill beside a standby");
+    }
+  }
+
+  /** Times from the kill until a lease made at that moment is Ready. */
+  private void restartOperator(String occasion) {
     report("Peak resident memory before the kill: %d MiB", counters.peakResidentMiB());
     operator.crash();
     CompletableFuture<Duration> grant = grantTimer.one(fleet.steadyTable(0));
     operator.start();
-    return grant
-        .thenApply(
-            time -> {
-              startPhase();
-              return time;
-            })
-        .join();
+    long millis = grant.join().toMillis();
+    startPhase();
+    report(
+        "%s, a new lease is Ready in %d ms (%.2f of the target)",
+        occasion, millis, millis / RESTART_TARGET_MILLIS);
   }
 
   @BeforeEach

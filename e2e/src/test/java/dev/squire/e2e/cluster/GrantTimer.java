@@ -18,6 +18,8 @@ import java.util.function.IntUnaryOperator;
 
 /** Times new leases as their holder would: from sending one to seeing it Ready on a watch. */
 final class GrantTimer implements AutoCloseable {
+  private static final double MEDIAN_TARGET_MILLIS = 250;
+  private static final double PERCENTILE_TARGET_MILLIS = 1000;
   private static final Duration GAP =
       Duration.ofSeconds(1).dividedBy(Integer.getInteger("pace", 2));
 
@@ -83,10 +85,14 @@ final class GrantTimer implements AutoCloseable {
       Time.SYSTEM.sleep(GAP);
     }
     long[] millis = sent.stream().mapToLong(probe -> probe.join().toMillis()).sorted().toArray();
-    return "median %d ms, 99th percentile %d ms, longest %d ms of %d"
+    long median = millis[(length - 1) / 2];
+    long percentile = millis[(int) Math.ceil(length * 0.99) - 1];
+    return "median %d ms (%.2f of the target), 99th percentile %d ms (%.2f of the target), longest %d ms of %d"
         .formatted(
-            millis[(length - 1) / 2],
-            millis[(int) Math.ceil(length * 0.99) - 1],
+            median,
+            median / MEDIAN_TARGET_MILLIS,
+            percentile,
+            percentile / PERCENTILE_TARGET_MILLIS,
             millis[length - 1],
             length);
   }

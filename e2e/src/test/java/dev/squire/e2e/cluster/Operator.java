@@ -12,12 +12,16 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The packaged operator as a process, with the process executor. */
 final class Operator implements AutoCloseable {
+  private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin/java");
+  private static final Path HOME = Tools.ROOT.resolve("operator/target/quarkus-app");
+
   private final ProcessBuilder builder;
   private final int port = Tools.freePort();
   private Child process;
@@ -34,7 +38,7 @@ final class Operator implements AutoCloseable {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                JAVA.toString(),
                 "-Dquarkus.http.port=" + port,
                 "-Dsquire.executor=process",
                 "-Dsquire.cli=" + Squire.LAUNCHER,
@@ -46,9 +50,7 @@ final class Operator implements AutoCloseable {
                 "-Dsquire.idle-observe-interval=2s"));
     command.addAll(javaOptions);
     settings.forEach((name, value) -> command.add("-Dsquire." + name + "=" + value));
-    command.addAll(
-        List.of(
-            "-jar", Tools.ROOT.resolve("operator/target/quarkus-app/quarkus-run.jar").toString()));
+    command.addAll(List.of("-jar", HOME.resolve("quarkus-run.jar").toString()));
     builder = Tools.isolated(new ProcessBuilder(command));
     builder.environment().putAll(Minio.get().variables());
     builder.environment().put("SQUIRE_PYTHON", Squire.python());
@@ -57,12 +59,25 @@ final class Operator implements AutoCloseable {
     start();
   }
 
-  /** The image's Java options under a memory limit, and those of the property javaOptions. */
+  /**
+   * The image's Java options under a memory limit, and those of the property javaOptions. It makes
+   * an archive of classes as the image's build does.
+   */
   static List<String> imageOptions(int limitMiB) {
-    return List.of(
+    Path archive = Tools.scratch("archive").resolve("classes.jsa");
+    List<String> archiving =
+        Squire.words(
+            Tools.ROOT.resolve("deploy/archive-classes"),
+            JAVA,
+            HOME,
+            Squire.LAUNCHER.getParent().getParent(),
+            archive);
+    Child.start(new ProcessBuilder(archiving)).await(Duration.ofMinutes(5)).succeeded();
+    String options =
         "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:InitialRAMPercentage=20 -XX:MaxRAMPercentage=50 -XX:MaxRAM=%dm %s"
-            .formatted(limitMiB, System.getProperty("javaOptions", ""))
-            .split(" +"));
+            .formatted(limitMiB, System.getProperty("javaOptions", ""));
+    return Squire.words(
+        "-Xshare:on", "-XX:SharedArchiveFile=" + archive, List.of(options.split(" +")));
   }
 
   void start() {
