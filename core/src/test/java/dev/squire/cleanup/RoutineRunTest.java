@@ -222,6 +222,20 @@ class RoutineRunTest {
   }
 
   @Test
+  void itFinishesARunThatFailedAndCountsEachFileOnce() {
+    Version old = scripted.oldVersions(2).get(0);
+    run(keeping(2));
+    scripted.failOn(MemoryStore.Verb.DELETE, "_versions/");
+    assertThatThrownBy(() -> run(POLICY)).hasMessageContaining("Injected");
+    assertThat(bucket.keys(Sweep.DIRECTORY)).hasSize(1);
+
+    CleanupReport report = run(POLICY);
+
+    assertThat(report.routine()).isTrue();
+    assertThat(keys(report.removedFiles())).containsExactlyElementsOf(old.needs());
+  }
+
+  @Test
   void orphansAreLeftToTwoFullSweeps() {
     List<String> orphans =
         List.of(file().keys().get(0), lance.write(Part.Kind.INDEX, "main").keys().get(0));
