@@ -104,7 +104,7 @@ class ValidationIT {
         "timeZone: '+05:30'",
         "cleanup: {schedule: \"0\\t*/24 * JAN-jun,12 mon-fri\"}",
         "cleanup: {schedule: '*/60 * ? * 1/2'}",
-        "cleanup: {keep: {within: 9m 60s}, orphanAge: 0.5w, settle: 5000ms}",
+        "cleanup: {keep: {within: 9m 60s}, orphanAge: 0.5w, settle: 5000ms, fullSweepInterval: 1w}",
         "cleanup: {keep: {within: 7m}, allowUnsafe: true}",
         "compaction: {maxBytesPerRun: 1GB}",
         "compaction: {maxBytesPerRun: 1.5 GiB}",
