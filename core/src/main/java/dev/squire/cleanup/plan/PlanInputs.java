@@ -1,5 +1,6 @@
 package dev.squire.cleanup.plan;
 
+import dev.squire.Both;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
 import dev.squire.cleanup.usage.FileUsage;
@@ -56,6 +57,8 @@ public record PlanInputs(
     /** Leaves out main's manifests, which are listed anyway, and what cleanup never deletes. */
     COLLECTABLE
   }
+
+  private record Listing(List<TableFile> files, @Nullable FullSweepRecord lastFullSweep) {}
 
   public History history() {
     return retention.history();
@@ -125,25 +128,19 @@ public record PlanInputs(
     RetentionState retention = RetentionState.read(table, now);
     History history = retention.history();
     // After the manifests, so that every file of a listed version is in this listing.
-    List<TableFile> files;
-    FullSweepRecord last = null;
-    if (scope == Scope.EVERYTHING) {
-      files = list(table, history, scope);
-    } else {
-      List<StoredObject> ofTheLedger = table.store().list(OF_THE_LEDGER);
-      last =
-          recentFullSweep(table, ofTheLedger, tableId, settings.fullSweepInterval(), now)
-              .orElse(null);
-      files = listCollectable(table, history, ofTheLedger, last != null);
-    }
+    Both<Listing, List<Manifest>> found =
+        Both.of(
+            table.environment(),
+            () ->
+                scope == Scope.EVERYTHING
+                    ? new Listing(list(table, history, scope), null)
+                    : listAsDue(table, history, tableId, settings, now),
+            () -> readHeads(table, history, settings));
+    List<TableFile> files = found.first().files();
+    List<Manifest> heads = found.second();
 
     UndoWindow window = UndoWindow.among(files.stream().map(TableFile::object));
     FileUsage usage = new FileUsage(files);
-    List<Manifest> heads = new ArrayList<>();
-    table.readEach(
-        history.recordedHeads(),
-        table::read,
-        (file, head) -> heads.add(head.requireUnderstood(settings.accepted())));
     heads.forEach(usage::add);
     MetadataClaims metadataClaims =
         MetadataClaims.read(table, history, heads, settings.metadata(), now);
@@ -156,10 +153,32 @@ public record PlanInputs(
         retention,
         window,
         files,
-        last,
+        found.first().lastFullSweep(),
         usage,
         heads,
         metadataClaims);
+  }
+
+  private static Listing listAsDue(
+      Table table,
+      History history,
+      @Nullable String tableId,
+      CleanupSettings settings,
+      Instant now) {
+    List<StoredObject> ofTheLedger = table.store().list(OF_THE_LEDGER);
+    Optional<FullSweepRecord> last =
+        recentFullSweep(table, ofTheLedger, tableId, settings.fullSweepInterval(), now);
+    return new Listing(
+        listCollectable(table, history, ofTheLedger, last.isPresent()), last.orElse(null));
+  }
+
+  private static List<Manifest> readHeads(Table table, History history, CleanupSettings settings) {
+    List<Manifest> heads = new ArrayList<>();
+    table.readEach(
+        history.recordedHeads(),
+        table::read,
+        (file, head) -> heads.add(head.requireUnderstood(settings.accepted())));
+    return heads;
   }
 
   public static List<TableFile> list(Table table, History history, Scope scope) {
