@@ -118,7 +118,10 @@ class CacheIT {
           .isEqualTo(4);
     }
 
-    assertThat(requests).filteredOn(request -> request.target().endsWith(".manifest")).hasSize(4);
+    assertThat(requests)
+        .filteredOn(
+            request -> request.method().equals("GET") && request.target().endsWith(".manifest"))
+        .hasSize(4);
     assertThat(requests).hasSize(62);
   }
 
