@@ -49,8 +49,9 @@ record SsoProfile(String name, ProfileCredentialsProvider provider)
     return profile.property(ProfileProperty.SSO_ACCOUNT_ID).isPresent();
   }
 
+  /** One at a time: of requests that begin together, each would sign in if the first is slow. */
   @Override
-  public AwsCredentials resolveCredentials() {
+  public synchronized AwsCredentials resolveCredentials() {
     try {
       return provider.resolveCredentials();
     } catch (RuntimeException e) { // A missing token, an expired one and a refusal share no type.
