@@ -17,6 +17,8 @@ REUSING = {M_MMAP_THRESHOLD: 32 << 20, M_TRIM_THRESHOLD: 1 << 30, M_TOP_PAD: 64 
 USUAL = {M_MMAP_THRESHOLD: 32 << 20, M_TRIM_THRESHOLD: 64 << 20, M_TOP_PAD: 128 << 10}
 # Each thread keeps what it has freed, so with many cores the memory multiplies for no gain.
 MOST_CORES = 4
+# A trim holds up every allocation, so the work's answer goes first.
+SECONDS_UNTIL_TRIM = 0.02
 
 
 @contextmanager
@@ -34,8 +36,8 @@ def reusing_freed_buffers() -> Iterator[None]:
         yield
     finally:
         configure(libc, USUAL)
-        # What comes next, such as remapping an index, needs the room. The answer need not wait.
-        threading.Thread(target=libc.malloc_trim, args=(0,), daemon=True).start()
+        # What comes next, such as remapping an index, needs the room.
+        threading.Timer(SECONDS_UNTIL_TRIM, libc.malloc_trim, [0]).start()
 
 
 def configure(libc: ctypes.CDLL, parameters: dict[int, int]) -> None:
