@@ -161,6 +161,18 @@ class RoutineRunTest {
     assertThat(lance.isWhole(whole)).isTrue();
   }
 
+  /** Once the window has ended, nothing could bring it back. */
+  @Test
+  void theLastWholeVersionDoesNotEnterTheUndoWindow() {
+    Version whole = lance.overwrite();
+    run(POLICY);
+    bucket.delete(lance.overwrite().parts().get(0).keys().get(0));
+    bucket.advance(TWO_HOURS);
+
+    assertRefusedAsIncomplete(POLICY.withUndoWindow(Duration.ofHours(1)));
+    assertThat(bucket.has(whole.key())).isTrue();
+  }
+
   @Test
   void theLastWholeVersionStaysInTheUndoWindow() {
     Version whole = lance.overwrite();

@@ -121,6 +121,10 @@ final class CleanupPlanner {
     return expiring;
   }
 
+  List<ManifestFile> endingCopies() {
+    return ending.copies();
+  }
+
   List<ManifestFile> keeping() {
     return keeping;
   }

@@ -20,9 +20,9 @@ import java.util.TreeMap;
  * Keeps a routine run from deleting the last good copy of a table, as the look at the heads' files
  * does in a full sweep.
  *
- * <p>A version's successor is the next one that keeps its files. A version can be whole while its
- * successor is not only if the successor has lost a file that the version does not need. So those
- * files are looked for, and they are no more than the commits in between have added.
+ * <p>A version's successor is the next one that stays. A version can be whole while its successor
+ * is not only if the successor has lost a file that the version does not need. So those files are
+ * looked for, and they are no more than the commits in between have added.
  */
 final class SuccessorCheck {
   private final Table table;
@@ -41,18 +41,25 @@ final class SuccessorCheck {
   }
 
   /**
-   * @throws FullSweepNeeded if a version that goes for good may be more whole than its successor
+   * @throws FullSweepNeeded if a version that leaves the history, or the undo window, may be more
+   *     whole than its successor
    */
   void require(CleanupPlanner planner) {
-    NavigableMap<VersionId, ManifestFile> keeping = new TreeMap<>();
-    planner.keeping().forEach(file -> keeping.putIfAbsent(file.id(), file));
+    // Also with an undo window, which may end before a full sweep has reported the damage.
+    require(planner.expiring(), planner.surviving());
+    require(planner.endingCopies(), planner.keeping());
+  }
+
+  private void require(List<ManifestFile> removed, List<ManifestFile> staying) {
+    NavigableMap<VersionId, ManifestFile> successors = new TreeMap<>();
+    staying.forEach(file -> successors.putIfAbsent(file.id(), file));
     // A staging manifest may never become a version, and a detached one follows none.
     inputs.history().manifests().stream()
         .filter(file -> file.kind() != ManifestFile.Kind.ATTACHED)
-        .forEach(file -> keeping.remove(file.id(), file));
+        .forEach(file -> successors.remove(file.id(), file));
     Map<ManifestFile, List<ManifestFile>> predecessors = new LinkedHashMap<>();
-    for (ManifestFile file : planner.leaving()) {
-      Map.Entry<VersionId, ManifestFile> next = keeping.ceilingEntry(file.id());
+    for (ManifestFile file : removed) {
+      Map.Entry<VersionId, ManifestFile> next = successors.ceilingEntry(file.id());
       if (next == null || !next.getKey().branch().equals(file.id().branch())) {
         throw new FullSweepNeeded();
       }
