@@ -68,9 +68,9 @@ final class Operations {
     // With a settle of over a minute, a later run deletes the files.
     String settle = List.of("0s", "1s", "3s", "61s").get(random.nextInt(4));
     List<String> promotion = table.appendOnly ? List.of("--keep-unpromoted") : List.of();
+    List<String> times = List.of("--settle", settle, "--full-sweep-interval=2m");
     Outcome cleanup =
-        commands.run(
-            command, table, rules(table.keepLast, ORPHAN_AGE), "--settle", settle, promotion);
+        commands.run(command, table, rules(table.keepLast, ORPHAN_AGE), times, promotion);
     cleanup.result().ifPresent(result -> countCleanup(result, cleanup.attempt()));
   }
 
