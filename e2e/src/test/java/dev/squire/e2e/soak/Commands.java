@@ -98,7 +98,8 @@ final class Commands {
         }
       }
     }
-    if (command.leavesPin() && result.isPresent()) {
+    // An undo that is refused after it has written keeps the versions pinned.
+    if (command.leavesPin() && (result.isPresent() || command == Command.UNDO)) {
       return new Outcome(result, left, attempt);
     }
     if (!left.isEmpty() && !attempt.wasCutOff()) {

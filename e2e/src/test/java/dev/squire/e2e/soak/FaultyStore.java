@@ -38,7 +38,8 @@ final class FaultyStore implements TestStore, AutoCloseable {
         Time.SYSTEM.sleep(Duration.ofMillis(random.nextInt(500, 5000)));
       } else if (thousandth < 10) {
         tally.count("faults: answers of 500 or 503");
-        return thousandth < 8 ? SERVER_ERROR : Answer.error(503, "SlowDown");
+        // Seldom a 503, after which a run that shares a budget is slow for minutes.
+        return random.nextInt(40) > 0 ? SERVER_ERROR : Answer.error(503, "SlowDown");
       } else if (thousandth < 40 && changesSomething(request)) {
         tally.count("faults: lost responses");
         return FaultProxy.LOSE_RESPONSE;

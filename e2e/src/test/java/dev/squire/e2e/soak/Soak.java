@@ -212,7 +212,7 @@ class Soak {
       Stream.of(documents, events, streamed)
           .forEach(table -> guarded(() -> audit.requireNoUnfinishedCleanup(table)));
     }
-    tally.print("audited");
+    tally.print(last ? "audited" : "audited\n" + tally.summary());
   }
 
   /** Whatever a step throws is a violation, such as the failure of a leased read. */
