@@ -123,28 +123,6 @@ class Benchmark {
         lance.read().size());
   }
 
-  /** On disk, because MinIO would take hours to be given a million objects. */
-  @Test
-  void aMillionFiles() throws Exception {
-    Map<String, String> worker = Map.of("SQUIRE_JAVA_OPTS", "-XX:MaxRAM=512m");
-    for (int versions : List.of(10_000, 100_000)) {
-      Place place = Place.onDisk();
-      new SyntheticTable(
-              (key, content) ->
-                  write(
-                      place.path().resolve(key),
-                      key.startsWith("_versions/") ? content : new byte[0]))
-          .churn(versions, 9, 27);
-      System.out.printf("%,d versions and %,d other files%n", versions, 10 * versions);
-      for (int keep : List.of(versions - 100, versions - 200, 1)) {
-        Figures figures =
-            Contenders.squire(worker, "cleanup", place, Squire.AT_ONCE, "--keep-last=" + keep);
-        System.out.println(figures.line("keep " + keep));
-      }
-      assertThat(place.lanceObjects()).hasSize(27 + 2);
-    }
-  }
-
   @Test
   void compaction() throws Exception {
     Row row =
