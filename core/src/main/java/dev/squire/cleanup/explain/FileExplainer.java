@@ -6,14 +6,14 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.squire.cleanup.explain.FileStatus.State;
 import dev.squire.cleanup.plan.CleanupPlan;
+import dev.squire.cleanup.plan.GarbageFile;
 import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cleanup.usage.FileUsage;
-import dev.squire.cleanup.usage.NameHash;
-import dev.squire.cleanup.usage.NameIndex;
 import dev.squire.lance.DirectoryLayout;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.TableFile;
 import dev.squire.retention.Reason;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class FileExplainer {
 
   private final FileUsage usage;
   private final List<TableFile> files;
-  private final NameIndex garbage = new NameIndex();
+  private final BitSet garbage = new BitSet();
 
   /** Why each manifest stays, by its key. */
   private final Map<String, List<Reason>> reasons = new HashMap<>();
@@ -40,7 +40,13 @@ public final class FileExplainer {
   private FileExplainer(CleanupPlan plan) {
     this.usage = plan.inputs().usage();
     this.files = plan.inputs().files();
-    plan.garbage().forEach(each -> garbage.add(NameHash.of(each.file().key())));
+    int index = 0;
+    for (GarbageFile next : plan.garbage()) { // They are in the order of the listing.
+      while (!files.get(index).equals(next.file())) {
+        index++;
+      }
+      garbage.set(index);
+    }
     List<ManifestFile> manifests = plan.inputs().history().manifests();
     manifests.forEach(
         file -> reasons.put(file.key(), List.of(Reason.of(Reason.Rule.OUTSIDE_HISTORY))));
@@ -60,12 +66,13 @@ public final class FileExplainer {
   /** In the order of their keys. Each is explained when it is asked for. */
   public static List<FileStatus> of(CleanupPlan plan) {
     List<TableFile> files = plan.inputs().files();
-    List<Integer> order =
+    int[] order =
         IntStream.range(0, files.size())
             .boxed()
             .sorted(comparing(index -> files.get(index).key()))
-            .toList();
-    return LazyLists.mapped(order, new FileExplainer(plan)::explain);
+            .mapToInt(index -> index)
+            .toArray();
+    return LazyLists.of(order, new FileExplainer(plan)::explain);
   }
 
   private List<Reason> reasonsFor(ManifestFile manifest) {
@@ -104,8 +111,7 @@ public final class FileExplainer {
         return status(file, State.WAITING, Stream.of());
       }
       State spared = DirectoryLayout.hasFreeName(file) ? State.UNKNOWN : State.TOO_YOUNG;
-      boolean goes = garbage.find(NameHash.of(file.key())) != NameIndex.ABSENT;
-      return status(file, goes ? State.GARBAGE : spared, Stream.of());
+      return status(file, garbage.get(index) ? State.GARBAGE : spared, Stream.of());
     }
     State state =
         switch (file.kind()) {

@@ -34,7 +34,10 @@ public final class LazyLists {
 
   /** The items for the indexes that are chosen now. */
   public static <T> List<T> of(BitSet chosen, IntFunction<T> item) {
-    int[] indexes = chosen.stream().toArray();
+    return of(chosen.stream().toArray(), item);
+  }
+
+  public static <T> List<T> of(int[] indexes, IntFunction<T> item) {
     return new View<>(indexes.length, i -> item.apply(indexes[i]));
   }
 
