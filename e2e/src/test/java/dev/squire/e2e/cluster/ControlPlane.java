@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.squire.e2e.support.Child;
 import dev.squire.e2e.support.Tools;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A real API server without a node. It ends with the tests at the latest. */
 final class ControlPlane implements AutoCloseable {
@@ -52,6 +54,19 @@ final class ControlPlane implements AutoCloseable {
 
   Cluster cluster() {
     return cluster;
+  }
+
+  /** Where the API server keeps its objects. */
+  URI etcd() {
+    String flag = "--etcd-servers=";
+    return script
+        .process()
+        .descendants()
+        .flatMap(process -> process.info().arguments().stream().flatMap(Stream::of))
+        .filter(argument -> argument.startsWith(flag))
+        .map(argument -> URI.create(argument.substring(flag.length())))
+        .findAny()
+        .orElseThrow();
   }
 
   /** Sends the API server a signal such as {@code STOP}. */

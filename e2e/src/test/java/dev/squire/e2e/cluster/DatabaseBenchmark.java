@@ -1,6 +1,7 @@
 package dev.squire.e2e.cluster;
 
 import static dev.squire.e2e.cluster.Cluster.eventually;
+import static dev.squire.e2e.cluster.IdleDatabase.nameOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.FormatMethod;
@@ -29,8 +30,17 @@ import org.junit.jupiter.api.Test;
 class DatabaseBenchmark {
   private static final int TABLES = Integer.getInteger("tables", 10_000);
   private static final int LEASES = Integer.getInteger("leases", TABLES);
-  private static final int RUNS = Integer.getInteger("runs", Math.max(1, TABLES / 20));
+  private static final int LEASES_PER_TABLE = Integer.getInteger("leasesPerTable", 5);
+  private static final int RUNS = Integer.getInteger("runs", 300);
   private static final int PROBES = Integer.getInteger("probes", 100);
+
+  /**
+   * Whether all tables and leases beyond the first hundred are copies. See {@link IdleDatabase}.
+   */
+  private static final boolean COPIES = TABLES > 100 && !Boolean.getBoolean("noCopies");
+
+  private static final int ORIGINAL_TABLES = COPIES ? 100 : TABLES;
+  private static final int ORIGINAL_LEASES = COPIES ? Math.min(100, LEASES) : LEASES;
 
   /** Each is renewed three times in its duration. */
   private static final int LEASE_SECONDS = Integer.getInteger("leaseSeconds", 900);
@@ -40,6 +50,7 @@ class DatabaseBenchmark {
 
   private static final Duration OBSERVE_INTERVAL = Duration.ofSeconds(30);
   private static final Duration IDLE_INTERVAL = Duration.ofMinutes(10);
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final int MEMORY_LIMIT_MIB = 1024;
 
   private final ControlPlane controlPlane = new ControlPlane();
@@ -58,9 +69,13 @@ class DatabaseBenchmark {
   private final ServerCounters counters = new ServerCounters(cluster, operator);
   private final Fleet fleet = new Fleet(cluster, TABLES);
   private final TestNamespace namespace = fleet.namespace;
+  private final IdleDatabase database = new IdleDatabase(controlPlane, namespace, TABLES);
   private final GrantTimer grantTimer =
       new GrantTimer(
           cluster, fleet, "\"tableRef\": {\"database\": \"db\", \"table\": \"t%d\"}"::formatted);
+
+  private Duration beforeRestarts = Duration.ZERO;
+  private long peakBeforeRestarts;
 
   /** The operator's processor time, and the requests that the store has had. */
   private record Cost(double millis, double requests, double seconds) {
@@ -76,14 +91,23 @@ class DatabaseBenchmark {
         fleet;
         grantTimer) {
       warmUp();
-      once("table", TABLES, this::findTables);
+      long heap = counters.liveHeapBytes();
+      once("new table", ORIGINAL_TABLES, this::findTables);
+      once("copied table", TABLES - ORIGINAL_TABLES, this::copyTables);
+      heap = reportHeap("table", TABLES, heap);
       Cost idle = atRest();
       report(
           "An idle table: %.2f storage requests in ten minutes (the target is 1), %.4f millicores",
           idle.requests() * IDLE_INTERVAL.toSeconds() / idle.seconds() / TABLES,
           idle.millis() / idle.seconds() / TABLES);
 
-      once("lease", LEASES, () -> fleet.addLeases(LEASES, LEASE_SECONDS, DatabaseBenchmark::on));
+      once(
+          "new lease",
+          ORIGINAL_LEASES,
+          () -> fleet.addLeases(ORIGINAL_LEASES, DatabaseBenchmark::on));
+      once("copied lease", LEASES - ORIGINAL_LEASES, this::copyLeases);
+      fleet.keepRenewing(LEASES, LEASE_SECONDS);
+      reportHeap("lease", LEASES, heap);
       Cost leased = atRest();
       Cost leases = leased.minus(idle);
       report(
@@ -93,9 +117,11 @@ class DatabaseBenchmark {
           leases.millis() / leased.seconds() / LEASES);
 
       report("Grants on idle tables, by name: %s", grantTimer.series(PROBES, n -> n * 97 % TABLES));
-      once("finished run", RUNS, this::finishRuns);
+      heap = counters.liveHeapBytes();
+      once("run", RUNS, this::finishRuns);
+      reportHeap("finished run", RUNS, heap);
       scrape();
-      long peak = counters.peakResidentMiB();
+      long peak = Math.max(peakBeforeRestarts, counters.peakResidentMiB());
       report(
           "Peak resident memory: %d MiB, %.2f of the target",
           peak, peak / (double) MEMORY_LIMIT_MIB);
@@ -118,7 +144,7 @@ class DatabaseBenchmark {
         LanceDatabase.class,
         "db",
         "uri: '%s', storage: {secretRef: {name: lake}}, policyRef: {name: database}, include: [t0]"
-            .formatted(IdleTables.make(TABLES)));
+            .formatted(IdleDatabase.URI));
     namespace.await(LanceDatabase.class, "db", ConditionReason.AVAILABLE);
     await(() -> isMeasured(nameOf(0)));
     grantTimer.one(0).join();
@@ -126,15 +152,52 @@ class DatabaseBenchmark {
 
   /** They are made and measured in the order of their names. */
   private void findTables() {
-    namespace.edit(LanceDatabase.class, "db", "include: null");
+    namespace.edit(LanceDatabase.class, "db", COPIES ? "include: ['t?', 't??']" : "include: null");
     List<String> last =
-        IntStream.range(0, TABLES)
+        IntStream.range(0, ORIGINAL_TABLES)
             .mapToObj(table -> "t" + table)
             .sorted()
-            .skip(Math.max(0, TABLES - 20))
+            .skip(Math.max(0, ORIGINAL_TABLES - 20))
             .map(table -> TableNames.inDatabase("db", table))
             .toList();
     await(() -> last.stream().allMatch(this::isMeasured));
+  }
+
+  /** While the operator is down, or it would make their LanceTables itself. */
+  private void copyTables() {
+    beforeRestarts = counters.processorTimes().get("operator");
+    peakBeforeRestarts = counters.peakResidentMiB();
+    operator.crash();
+    namespace.edit(LanceDatabase.class, "db", "include: null");
+    database.copyLanceTables(ORIGINAL_TABLES, TABLES);
+    operator.start();
+    awaitSeries("squire_table_ready", TABLES);
+    namespace.await(LanceDatabase.class, "db", ConditionReason.AVAILABLE);
+  }
+
+  private void copyLeases() {
+    database.copyLeases(
+        ORIGINAL_LEASES,
+        LEASES,
+        lease ->
+            ORIGINAL_TABLES
+                + (lease - ORIGINAL_LEASES) / LEASES_PER_TABLE % (TABLES - ORIGINAL_TABLES));
+    awaitSeries("squire_lease_age_seconds", LEASES);
+  }
+
+  /** A copy needs no write, so only the metrics show that the operator has read its table. */
+  private void awaitSeries(String metric, int count) {
+    eventually()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofMillis(1000 + 2L * TABLES))
+        .until(
+            () ->
+                operator
+                        .get("/q/metrics")
+                        .lines()
+                        .filter(line -> line.startsWith(metric + "{"))
+                        .count()
+                    == count);
   }
 
   private boolean isMeasured(String name) {
@@ -176,28 +239,25 @@ class DatabaseBenchmark {
     report("After a kill, a new lease is Ready in %d ms", grant.join().toMillis());
   }
 
-  /** Reports what it takes to add something, and what stays of it on the heap. */
+  /** Reports what it takes to add something. */
   private void once(String what, int count, Runnable add) {
+    if (count > 0) {
+      Cost before = spent();
+      add.run();
+      Cost cost = spent().minus(before);
+      report(
+          "%d %ss in %.0f s: %.1f ms of processor time and %.1f storage requests for each",
+          count, what, cost.seconds(), cost.millis() / count, cost.requests() / count);
+    }
+  }
+
+  /** Returns the live heap. */
+  private long reportHeap(String what, int count, long before) {
     long heap = counters.liveHeapBytes();
-    Map<String, Duration> times = counters.processorTimes();
-    Cost before = spent();
-    add.run();
-    Cost cost = spent().minus(before);
-    long heapAfter = counters.liveHeapBytes();
     report(
-        "%d %ss in %.0f s. A %s: %.1f KiB of heap, and once %.1f ms of processor time and %.1f storage requests",
-        count,
-        what,
-        cost.seconds(),
-        what,
-        (heapAfter - heap) / 1024.0 / count,
-        cost.millis() / count,
-        cost.requests() / count);
-    Map<String, Duration> all = counters.processorTimes();
-    all.replaceAll((process, time) -> time.minus(times.getOrDefault(process, Duration.ZERO)));
-    report(
-        "  live heap %d MiB, peak resident %d MiB, processor times %s",
-        heapAfter >> 20, counters.peakResidentMiB(), all);
+        "A %s: %.1f KiB of heap. In all %d MiB, and at the peak %d MiB resident",
+        what, (heap - before) / 1024.0 / count, heap >> 20, counters.peakResidentMiB());
+    return heap;
   }
 
   /** Whatever has just changed gets one more look after an interval, so that passes first. */
@@ -210,20 +270,13 @@ class DatabaseBenchmark {
 
   private Cost spent() {
     return new Cost(
-        counters.processorTimes().get("operator").toMillis(),
+        counters.processorTimes().get("operator").plus(beforeRestarts).toMillis(),
         counters.storageRequests(),
         System.nanoTime() / 1e9);
   }
 
   private static void await(Callable<Boolean> condition) {
-    eventually()
-        .atMost(Duration.ofMinutes(30))
-        .pollInterval(Duration.ofSeconds(2))
-        .until(condition);
-  }
-
-  private static String nameOf(int table) {
-    return TableNames.inDatabase("db", "t" + table);
+    eventually().atMost(PATIENCE).pollInterval(Duration.ofSeconds(2)).until(condition);
   }
 
   private static String on(int table) {

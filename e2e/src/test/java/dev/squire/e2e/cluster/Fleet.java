@@ -106,12 +106,8 @@ final class Fleet implements AutoCloseable {
         .join();
   }
 
-  /**
-   * Renewals are spread evenly over a third of the duration. They begin, and shorten the leases,
-   * once all have been granted, which then takes a third of the time.
-   */
-  @SuppressWarnings("FutureReturnValueIgnored") // Renewals that fail are missing from the count.
-  void addLeases(int count, int seconds, IntFunction<String> on) {
+  /** They last an hour, until {@link #keepRenewing} shortens them. */
+  void addLeases(int count, IntFunction<String> on) {
     each(
         count,
         lease ->
@@ -122,6 +118,11 @@ final class Fleet implements AutoCloseable {
                     on.apply(lease % tables) + ", \"leaseDurationSeconds\": 3600")
                 .join());
     awaitReady(ReaderLease.class, "l" + (count - 1), count);
+  }
+
+  /** Renewals are spread evenly over a third of the duration. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Renewals that fail are missing from the count.
+  void keepRenewing(int count, int seconds) {
     AtomicLong turn = new AtomicLong();
     timer.scheduleAtFixedRate(
         () -> renew(turn.getAndIncrement() % count, seconds),

@@ -78,7 +78,8 @@ class FleetBenchmark {
     report("%d tables are Ready", TABLES);
     endPhase();
     startPhase();
-    fleet.addLeases(LEASES, LEASE_SECONDS, Fleet::on);
+    fleet.addLeases(LEASES, Fleet::on);
+    fleet.keepRenewing(LEASES, LEASE_SECONDS);
     report("%d leases are Ready", LEASES);
     endPhase();
   }
