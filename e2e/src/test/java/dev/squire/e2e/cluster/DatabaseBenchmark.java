@@ -144,7 +144,7 @@ class DatabaseBenchmark {
         LanceDatabase.class,
         "db",
         "uri: '%s', storage: {secretRef: {name: lake}}, policyRef: {name: database}, include: [t0]"
-            .formatted(IdleDatabase.URI));
+            .formatted(IdleDatabase.ROOT));
     namespace.await(LanceDatabase.class, "db", ConditionReason.AVAILABLE);
     await(() -> isMeasured(nameOf(0)));
     grantTimer.one(0).join();

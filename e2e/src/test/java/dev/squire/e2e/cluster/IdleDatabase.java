@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -30,7 +31,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 
 /**
@@ -39,10 +39,9 @@ import software.amazon.awssdk.core.sync.RequestBody;
  * into etcd and MinIO's directory, since two cores take long to make 10,000 through the servers.
  */
 final class IdleDatabase {
-  static final String URI = "s3://" + Minio.BUCKET + "/idle";
+  static final String ROOT = "s3://" + Minio.BUCKET + "/idle";
 
   private static final KubernetesSerialization JSON = new KubernetesSerialization();
-  private static final int PUTS_PER_TRANSACTION = 100;
 
   private final ControlPlane controlPlane;
   private final TestNamespace namespace;
@@ -160,31 +159,27 @@ final class IdleDatabase {
     return json.toString();
   }
 
+  /** One by one: a watch that resumes would skip objects that share a revision. */
   private void put(
       HasMetadata like, int from, int to, IntFunction<String> name, IntFunction<String> json) {
     String prefix =
         "/registry/squire.dev/%s/%s/"
             .formatted(HasMetadata.getPlural(like.getClass()), namespace.name());
-    for (int first = from; first < to; first += PUTS_PER_TRANSACTION) {
-      List<?> puts =
-          IntStream.range(first, Math.min(to, first + PUTS_PER_TRANSACTION))
-              .mapToObj(
-                  n ->
-                      Map.of("key", base64(prefix + name.apply(n)), "value", base64(json.apply(n))))
-              .map(put -> Map.of("requestPut", put))
-              .toList();
+    URI endpoint = controlPlane.etcd().resolve("/v3/kv/put");
+    for (int n = from; n < to; n++) {
+      String put =
+          TestJson.write(
+              Map.of("key", base64(prefix + name.apply(n)), "value", base64(json.apply(n))));
       HttpRequest request =
-          HttpRequest.newBuilder(controlPlane.etcd().resolve("/v3/kv/txn"))
-              .POST(HttpRequest.BodyPublishers.ofString(TestJson.write(Map.of("success", puts))))
-              .build();
+          HttpRequest.newBuilder(endpoint).POST(HttpRequest.BodyPublishers.ofString(put)).build();
       assertThat(http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join().body())
-          .contains("\"succeeded\":true");
+          .contains("revision");
     }
   }
 
   private static String location(int table) {
     return Digests.hex(
-        "%s %s/t%d.lance".formatted(Minio.get().endpoint().getAuthority(), URI, table), 24);
+        "%s %s/t%d.lance".formatted(Minio.get().endpoint().getAuthority(), ROOT, table), 24);
   }
 
   private static String tagOf(Pin pin) {
