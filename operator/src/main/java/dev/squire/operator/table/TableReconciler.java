@@ -136,6 +136,10 @@ public class TableReconciler extends AbstractReconciler<LanceTable> implements C
         TableAssessment.of(
             related,
             policy -> state.observer().observe(related, policy, state.connection(), maintainPins));
+    // A look that fails lists no pins, and the table may have been dropped with them.
+    if (assessment.snapshot() == null && state.pinMonitor().shortenValidity()) {
+      leases.forEach(this::reconcileSoon);
+    }
     Optional<CloneSourcePinner.PinResult> sourcePins =
         Optional.ofNullable(assessment.snapshot())
             .flatMap(snapshot -> state.cloneSources().pin(related, snapshot.head().cloneSources()));
@@ -170,10 +174,12 @@ public class TableReconciler extends AbstractReconciler<LanceTable> implements C
       PinListing listing,
       List<ReaderLease> leases,
       Duration interval) {
-    for (ReaderLease lease : state.pinMonitor().check(table, listing, leases, interval)) {
-      watches.of(ReaderLease.class).propagateEvent(ResourceID.fromResource(lease));
-    }
+    state.pinMonitor().check(table, listing, leases, interval).forEach(this::reconcileSoon);
     state.strayPins().remove(table, listing, leases);
+  }
+
+  private void reconcileSoon(ReaderLease lease) {
+    watches.of(ReaderLease.class).propagateEvent(ResourceID.fromResource(lease));
   }
 
   private Duration untilNextObservation(

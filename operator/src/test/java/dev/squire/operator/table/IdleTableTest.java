@@ -117,6 +117,20 @@ class IdleTableTest {
   }
 
   @Test
+  void aLeaseIsLostSoonAfterALookFindsItsTableDropped() {
+    createIdleTable("");
+    lease("version: 2");
+    operator.advance(Duration.ofMinutes(10));
+    awaitLook();
+
+    operator.bucket.keys("").forEach(operator.bucket::delete);
+    awaitLook();
+    operator.advance(TestOperator.OBSERVE_INTERVAL.multipliedBy(3));
+
+    assertThat(operator.reason(ReaderLease.class, "reader")).isEqualTo(ConditionReason.LOST);
+  }
+
+  @Test
   void aSlotGetsItsRunOnTime() {
     operator.create(RetentionPolicy.class, "p", "spec: {cleanup: {schedule: '7 * * * *'}}");
     createIdleTable("policyRef: {name: p}");

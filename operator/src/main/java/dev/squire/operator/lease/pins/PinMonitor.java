@@ -36,6 +36,7 @@ public final class PinMonitor {
    */
   private record Result(Deadline validUntil, Map<String, Boolean> inPlace) {}
 
+  private final Duration usualValidity;
   private final Time time;
 
   /** The manifest's ETag for each pin that was last found in place. */
@@ -43,7 +44,8 @@ public final class PinMonitor {
 
   private volatile Result last;
 
-  public PinMonitor(Time time) {
+  public PinMonitor(Duration observeInterval, Time time) {
+    this.usualValidity = validity(observeInterval);
     this.time = time;
     this.last = new Result(Deadline.after(Duration.ZERO, time), Map.of());
   }
@@ -80,6 +82,20 @@ public final class PinMonitor {
     verified = check.verified();
     last = result;
     return suspect;
+  }
+
+  /**
+   * Takes back the longer validity of an idle table's last check.
+   *
+   * @return whether there was one, on which leases may be counting
+   */
+  public boolean shortenValidity() {
+    Result result = last;
+    if (result.validUntil().left().compareTo(usualValidity) <= 0) {
+      return false;
+    }
+    last = new Result(Deadline.after(usualValidity, time), result.inPlace());
+    return true;
   }
 
   /** Whether the last check found something amiss with this pin. */

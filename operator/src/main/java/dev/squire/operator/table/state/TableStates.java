@@ -106,7 +106,7 @@ public final class TableStates {
     return new TableState(
         connection,
         new TableObserver(pace, time),
-        new PinMonitor(time),
+        new PinMonitor(pace.interval(), time),
         new StrayPinRemover(api, grantsInFlight, time),
         new PrecheckCache(connection, time),
         new CloneSourcePinner(
