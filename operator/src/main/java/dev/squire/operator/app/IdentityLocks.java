@@ -23,9 +23,18 @@ record IdentityLocks(Path directory) {
   /** The caller keeps the result for as long as it lives, and opens the file no second time. */
   FileChannel hold(String identity) throws IOException {
     create();
-    FileChannel file = FileChannel.open(directory.resolve(identity), CREATE_NEW, WRITE);
-    file.lock();
-    return file;
+    Path path = directory.resolve(identity);
+    FileChannel file = FileChannel.open(path, CREATE_NEW, WRITE);
+    try {
+      file.lock();
+      return file;
+    } catch (IOException e) {
+      // The operator goes on, and a file without a lock would say that it has ended.
+      try (file) {
+        Files.deleteIfExists(path);
+        throw e;
+      }
+    }
   }
 
   /**
