@@ -76,11 +76,6 @@
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
-        <configuration>
-          <systemProperties>
-            <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
-          </systemProperties>
-        </configuration>
         <executions>
           <execution>
             <goals>
