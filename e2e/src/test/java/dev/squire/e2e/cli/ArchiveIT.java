@@ -11,9 +11,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The archive, unpacked read-only under a path with spaces, and reached through links. */
+@Tag("slow")
 class ArchiveIT {
   private static final Path HOME = Tools.scratch("a user's home");
 

@@ -29,11 +29,13 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 
 /**
  * The metrics of a real operator, and the chart's alerts and dashboard under Prometheus's engine.
  */
 @OnSharedCluster
+@Tag("slow")
 class MonitoringIT {
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
   private static final String CURSORS = "cursors: {prefix: cursor/, maxLag: 30d}";
