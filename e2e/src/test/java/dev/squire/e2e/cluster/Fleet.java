@@ -11,6 +11,7 @@ import dev.squire.e2e.support.Minio;
 import dev.squire.e2e.support.Place;
 import dev.squire.e2e.support.TestJson;
 import dev.squire.store.ObjectStore;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -158,16 +159,17 @@ final class Fleet implements AutoCloseable {
   }
 
   <R extends CustomResource<?, ? extends Status>> long ready(Class<R> kind) {
-    return cluster
-        .client()
-        .resources(kind)
-        .inNamespace(namespace.name())
-        .withLabel("role", "fleet")
-        .list()
-        .getItems()
-        .stream()
-        .filter(resource -> resource.getStatus().holds(Condition.READY))
-        .count();
+    var ofFleet =
+        cluster.client().resources(kind).inNamespace(namespace.name()).withLabel("role", "fleet");
+    long ready = 0;
+    String next = null;
+    // In pages, since a busy API server does not send ten thousand within the client's timeout.
+    do {
+      var page = ofFleet.list(new ListOptionsBuilder().withLimit(500L).withContinue(next).build());
+      ready += page.getItems().stream().filter(r -> r.getStatus().holds(Condition.READY)).count();
+      next = page.getMetadata().getContinue();
+    } while (next != null && !next.isEmpty());
+    return ready;
   }
 
   /** Has a table's old version removed, once a worker is free. */
