@@ -3,6 +3,8 @@ package dev.squire.e2e.cluster;
 import static dev.squire.e2e.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.squire.Sizes;
 import dev.squire.api.Condition;
 import dev.squire.api.ConditionReason;
@@ -26,6 +28,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -86,11 +89,10 @@ class GitOpsIT {
     assertCurrent(namespace.await(RetentionPolicy.class, "p", ConditionReason.VALID));
     assertCurrent(namespace.await(LanceTable.class, "t", ConditionReason.AVAILABLE));
     assertThat(data.place().versions()).containsExactly(1L, 3L);
-    awaitMeasurementAfterCleanup(namespace);
 
-    List<String> before = resourceVersions(namespace);
+    List<JsonNode> before = withoutStatus(namespace);
     git.apply();
-    assertThat(resourceVersions(namespace)).isEqualTo(before);
+    assertThat(withoutStatus(namespace)).isEqualTo(before);
     assertThat(everything(namespace))
         .hasSize(4)
         .allSatisfy(GitOpsIT::assertOnlyItsAuthorWroteTheSpec);
@@ -325,10 +327,23 @@ class GitOpsIT {
     return KINDS.stream().<HasMetadata>flatMap(kind -> namespace.list(kind).stream()).toList();
   }
 
-  private static List<String> resourceVersions(TestNamespace namespace) {
-    return everything(namespace).stream()
-        .map(resource -> resource.getMetadata().getResourceVersion())
-        .toList();
+  /** All that an apply can change. The operator may write a status at any moment. */
+  private List<JsonNode> withoutStatus(TestNamespace namespace) {
+    List<JsonNode> all = new ArrayList<>();
+    for (HasMetadata resource : everything(namespace)) {
+      resource.getMetadata().setResourceVersion(null);
+      resource
+          .getMetadata()
+          .getManagedFields()
+          .removeIf(entry -> "status".equals(entry.getSubresource()));
+      all.add(
+          cluster
+              .client()
+              .getKubernetesSerialization()
+              .convertValue(resource, ObjectNode.class)
+              .without("status"));
+    }
+    return all;
   }
 
   private static UsageStatus awaitUsage(
