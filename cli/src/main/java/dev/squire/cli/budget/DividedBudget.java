@@ -15,6 +15,7 @@ public final class DividedBudget implements RequestListener {
   private static final double SHARE_OF_ALL_ENGINES = 0.5;
 
   private final Time time;
+  private final DoubleSupplier ceiling;
   private final RequestBudget budget;
   private final double shareOfEngine;
   private int calls;
@@ -26,6 +27,7 @@ public final class DividedBudget implements RequestListener {
    */
   public DividedBudget(Time time, DoubleSupplier ceiling, int engines) {
     this.time = time;
+    this.ceiling = ceiling;
     this.budget = new RequestBudget(time, ceiling);
     this.shareOfEngine = SHARE_OF_ALL_ENGINES / engines;
   }
@@ -37,6 +39,11 @@ public final class DividedBudget implements RequestListener {
 
     double perSecond() {
       return whole * shareOfEngine;
+    }
+
+    /** Never below {@link #perSecond}, even if the ceiling has fallen since. */
+    double ceiling() {
+      return Math.max(whole, ceiling.getAsDouble()) * shareOfEngine;
     }
 
     void end(long requests, boolean throttled) {

@@ -29,10 +29,15 @@ public final class RunRequests implements RequestListener {
     }
   }
 
-  /** Returns the requests per second that the engine may send in this call, or infinity. */
+  /** Returns the requests per second with which the engine may begin this call, or infinity. */
   public double beforeEngineCall() {
     call = budget == null ? null : budget.beginEngineCall();
     return call == null ? Double.POSITIVE_INFINITY : call.perSecond();
+  }
+
+  /** The requests per second to which the engine may recover within this call, or infinity. */
+  public double engineCeiling() {
+    return call == null ? Double.POSITIVE_INFINITY : call.ceiling();
   }
 
   /** With what the engine says that it has sent and met. */

@@ -238,7 +238,8 @@ public final class ChildEngine implements Engine, RowSampler {
     RunRequests requests = launcher.requests();
     ObjectNode answer = Json.object();
     try {
-      request.set("pace", Json.value(EnginePace.options(requests.beforeEngineCall())));
+      double rate = requests.beforeEngineCall();
+      request.set("pace", Json.value(EnginePace.options(rate, requests.engineCeiling())));
       lines.add(JsonText.compact(request));
       answer = parse(child.exchange(lines));
       return answer;

@@ -49,6 +49,16 @@ class DividedBudgetTest {
     assertThat(run.throttledTo()).isEqualTo(12);
   }
 
+  @Test
+  void anEngineThatBeginsSlowlyMayRecoverToItsShareOfTheCeiling() {
+    DividedBudget budget = new DividedBudget(time, () -> 100, 1);
+    RunRequests run = new RunRequests(budget);
+    budget.throttled();
+
+    assertThat(run.beforeEngineCall()).isEqualTo(6);
+    assertThat(run.engineCeiling()).isEqualTo(50);
+  }
+
   private int sentInASecond(DividedBudget budget) {
     long end = time.nanoTime() + Duration.ofSeconds(1).toNanos();
     int sent = 0;
