@@ -75,8 +75,9 @@ public final class Ledger {
     }
     requireTable.run();
     String proposed = table.environment().newId().substring(0, 16);
-    create(IDENTITY, proposed, json -> {});
-    return tableId().orElseThrow(this::replaced);
+    return create(IDENTITY, proposed, json -> {})
+        ? proposed
+        : tableId().orElseThrow(this::replaced);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.squire.pin;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.squire.Both;
 import dev.squire.Internal;
 import dev.squire.RefusedException;
 import dev.squire.lance.Manifest;
@@ -105,10 +106,7 @@ public final class Pins {
     ManifestFile manifest;
     try {
       pending = announced(pin);
-      manifest = table.resolve(new VersionSelector.Exact(pin.version()));
-      if (pin.andLater()) {
-        requireUnbroken(pin.version());
-      }
+      manifest = findCovered(pin);
     } catch (NoTableException | VersionNotFoundException e) {
       return new Grant.Gone(e.getMessage());
     }
@@ -242,13 +240,20 @@ public final class Pins {
    * takes a new one all the same, since Squire 0.1 takes the latter for void.
    */
   private boolean isInPlace(Pin pin, ManifestFile manifest) {
+    Both<Boolean, Boolean> same =
+        Both.of(table.environment(), () -> names(pin, manifest), () -> hasTablesId(pin));
+    return same.first() && same.second();
+  }
+
+  private boolean names(Pin pin, ManifestFile manifest) {
     return unlessDamaged(
-                () ->
-                    ledger.read(
-                        pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow()))
-            .equals(Optional.of(manifest.object().etag()))
-        && unlessDamaged(() -> Optional.of(ledger.tableId().equals(Optional.of(pin.tableId()))))
-            .orElse(true);
+            () -> ledger.read(pin.key(), json -> Documents.text(json, MANIFEST_ETAG).orElseThrow()))
+        .equals(Optional.of(manifest.object().etag()));
+  }
+
+  private boolean hasTablesId(Pin pin) {
+    return unlessDamaged(() -> Optional.of(ledger.tableId().equals(Optional.of(pin.tableId()))))
+        .orElse(true);
   }
 
   private static <T> Optional<T> unlessDamaged(Supplier<Optional<T>> read) {
@@ -287,9 +292,21 @@ public final class Pins {
             .formatted(version, Durations.format(ttl)));
   }
 
-  private void requireUnbroken(VersionId first) {
+  /** Returns the pin's own version, if all that it covers are there. */
+  private ManifestFile findCovered(Pin pin) {
+    Supplier<ManifestFile> own = () -> table.resolve(new VersionSelector.Exact(pin.version()));
+    if (!pin.andLater()) {
+      return own.get();
+    }
+    Both<ManifestFile, List<ManifestFile>> found =
+        Both.of(table.environment(), own, () -> table.versions(pin.version().branch()));
+    requireUnbroken(pin.version(), found.second());
+    return found.first();
+  }
+
+  private void requireUnbroken(VersionId first, List<ManifestFile> chain) {
     long next = first.number() + 1;
-    for (ManifestFile listed : table.versions(first.branch())) {
+    for (ManifestFile listed : chain) {
       for (; next <= listed.number(); next++) {
         VersionId id = new VersionId(first.branch(), next);
         // A listing can miss a manifest that is written while it runs, so ask once more.

@@ -11,10 +11,13 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Reads small JSON objects strictly: a damaged one is a refusal, never an empty one. */
 public final class Documents {
   public static final String UNREADABLE = "MetadataUnreadable";
+
+  private static final Pattern UNSIGNED = Pattern.compile("\\d{1,20}");
 
   private Documents() {}
 
@@ -55,7 +58,7 @@ public final class Documents {
   /** An unsigned 64-bit number that must be there. */
   public static long unsigned(ObjectNode json, String name) {
     JsonNode value = json.path(name);
-    if (!value.isIntegralNumber() || !value.asText().matches("\\d{1,20}")) {
+    if (!value.isIntegralNumber() || !UNSIGNED.matcher(value.asText()).matches()) {
       throw new IllegalArgumentException("'" + name + "' is not a whole number");
     }
     return Long.parseUnsignedLong(value.asText());

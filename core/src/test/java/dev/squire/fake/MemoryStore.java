@@ -30,6 +30,8 @@ public class MemoryStore implements ObjectStore {
     DELETE
   }
 
+  private static final TableUri URI = new TableUri.S3("lake", "t.lance");
+
   protected final FakeBucket bucket;
 
   public MemoryStore(FakeBucket bucket) {
@@ -60,7 +62,7 @@ public class MemoryStore implements ObjectStore {
 
   @Override
   public TableUri uri() {
-    return new TableUri.S3("lake", "t.lance");
+    return URI;
   }
 
   @Override
@@ -75,20 +77,23 @@ public class MemoryStore implements ObjectStore {
       int size = pageSize();
       String from = found.isEmpty() ? range.first() : found.get(found.size() - 1).key() + "\0";
       List<StoredObject> page =
-          request(
-              Verb.LIST,
-              range.directory(),
-              () ->
-                  visible(range.directory()).tailMap(from, true).values().stream()
-                      .map(FakeBucket.Blob::object)
-                      .takeWhile(object -> range.contains(object.key()))
-                      .limit(size)
-                      .toList());
+          request(Verb.LIST, range.directory(), () -> page(range, from, size));
       found.addAll(page);
       if (page.size() < size || page.get(size - 1).key().equals(range.last())) {
         return found;
       }
     }
+  }
+
+  private List<StoredObject> page(KeyRange range, String from, int size) {
+    List<StoredObject> page = new ArrayList<>();
+    for (FakeBucket.Blob blob : visible(range.directory()).tailMap(from, true).values()) {
+      if (page.size() == size || !range.contains(blob.object().key())) {
+        break;
+      }
+      page.add(blob.object());
+    }
+    return page;
   }
 
   @Override

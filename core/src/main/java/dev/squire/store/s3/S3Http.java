@@ -4,7 +4,9 @@ import dev.squire.store.Certificates;
 import dev.squire.store.ProxyRoute;
 import dev.squire.store.ProxySettings;
 import dev.squire.store.S3Settings;
+import java.net.URI;
 import java.time.Duration;
+import javax.net.ssl.SSLException;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 
@@ -18,6 +20,14 @@ final class S3Http {
             .connectionTimeout(Duration.ofSeconds(5))
             .expectContinueEnabled(false);
     ProxySettings proxy = settings.proxy();
+    URI endpoint = settings.endpoint();
+    if (proxy == null && endpoint != null && endpoint.getScheme().equals("http")) {
+      // Setting TLS up takes a fifth of a command's start.
+      return http.tlsSocketStrategy(
+          (socket, host, port, attachment, context) -> {
+            throw new SSLException("The endpoint is " + endpoint + ", which has no TLS.");
+          });
+    }
     Certificates.trustOf(settings.trustedCertificates(), proxy)
         .ifPresent(trust -> http.tlsTrustManagersProvider(() -> trust));
     return proxy == null ? http : through(proxy, http);
