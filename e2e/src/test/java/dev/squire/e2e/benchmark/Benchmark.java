@@ -40,6 +40,8 @@ class Benchmark {
     Figures on(Place copy) throws Exception;
   }
 
+  private record Pair(Figures squire, Figures other) {}
+
   private record Comparison(Figures squire, Figures floor, Figures lance) {
     double timesFloor() {
       return squire.seconds() / floor.seconds();
@@ -139,20 +141,13 @@ class Benchmark {
                                 .map(f -> f.liveRows())
                                 .toList())
                     .toString());
-    List<Figures> ours = new ArrayList<>();
-    List<Figures> theirs = new ArrayList<>();
-    // In turns, since a machine's speed drifts by more than the two differ.
-    for (int round = 0; round < ROUNDS; round++) {
-      ours.add(row.once(copy -> Contenders.squire(Map.of(), "compact", copy)));
-      theirs.add(row.once(copy -> Contenders.pylance(copy, "compact")));
-      System.out.printf(
-          "  round %d: %.2f s against %.2f s%n",
-          round + 1, ours.get(round).seconds(), theirs.get(round).seconds());
-    }
-    Figures squire = median(ours);
-    Figures lance = median(theirs);
-    System.out.println(squire.line("squire"));
-    System.out.println(lance.line("pylance"));
+    Pair measured =
+        row.inTurns(
+            copy -> Contenders.squire(Map.of(), "compact", copy),
+            "pylance",
+            copy -> Contenders.pylance(copy, "compact"));
+    Figures squire = measured.squire();
+    Figures lance = measured.other();
 
     assertThat(squire.outcome()).isEqualTo(lance.outcome()).isEqualTo("[1000000]");
     printTarget("times pylance's time", squire.seconds() / lance.seconds(), "at most", 1.15);
@@ -176,16 +171,18 @@ class Benchmark {
   private static Comparison compareCleanups(
       String name, String table, Shelf.Recipe recipe, int keep) throws Exception {
     Row row = new Row(name, () -> Shelf.copyOf(table, recipe), Benchmark::survivors);
-    Figures squire =
-        row.measure(
-            "squire",
-            ROUNDS,
+    Pair pair =
+        row.inTurns(
             copy ->
-                Contenders.squire(
-                    Map.of(), "cleanup", copy, Squire.AT_ONCE, "--keep-last=" + keep));
-    Figures floor =
-        row.measure("floor", ROUNDS, copy -> Contenders.floor(copy, doomed(copy, keep)));
-    Figures lance = row.measure("pylance", 1, copy -> Contenders.pylanceCleanup(copy, keep));
+                Contenders.squire(Map.of(), "cleanup", copy, Squire.AT_ONCE, "--keep-last=" + keep),
+            "floor",
+            copy -> Contenders.floor(copy, doomed(copy, keep)));
+    Figures squire = pair.squire();
+    Figures floor = pair.other();
+    Figures lance =
+        Shelf.figures(
+            name, "pylance", () -> row.once(copy -> Contenders.pylanceCleanup(copy, keep)));
+    System.out.println(lance.line("pylance"));
 
     assertThat(List.of(floor, lance)).extracting(Figures::outcome).containsOnly(squire.outcome());
     Comparison measured = new Comparison(squire, floor, lance);
@@ -252,10 +249,21 @@ class Benchmark {
       System.out.println(name);
     }
 
-    Figures measure(String contender, int rounds, Work work) throws Exception {
-      Figures figures = Shelf.figures(name, contender, () -> median(rounds, () -> once(work)));
-      System.out.println(figures.line(contender));
-      return figures;
+    /** In turns, since a machine's speed drifts by more than the two may differ. */
+    Pair inTurns(Work squire, String otherName, Work other) throws Exception {
+      List<Figures> ours = new ArrayList<>();
+      List<Figures> theirs = new ArrayList<>();
+      for (int round = 0; round < ROUNDS; round++) {
+        ours.add(once(squire));
+        theirs.add(once(other));
+        System.out.printf(
+            "  round %d: %.2f s against %.2f s%n",
+            round + 1, ours.get(round).seconds(), theirs.get(round).seconds());
+      }
+      Pair medians = new Pair(median(ours), median(theirs));
+      System.out.println(medians.squire().line("squire"));
+      System.out.println(medians.other().line(otherName));
+      return medians;
     }
 
     Figures once(Work work) throws Exception {
