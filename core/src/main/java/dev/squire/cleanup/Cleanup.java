@@ -14,7 +14,7 @@ import dev.squire.cleanup.memwal.MemWalPlan;
 import dev.squire.cleanup.memwal.MemWalReport;
 import dev.squire.cleanup.plan.CleanupPlan;
 import dev.squire.cleanup.plan.CleanupSettings;
-import dev.squire.cleanup.plan.FullSweepRecord;
+import dev.squire.cleanup.plan.FullSweepRecordUpdate;
 import dev.squire.cleanup.plan.LazyLists;
 import dev.squire.cleanup.plan.ManifestLoader;
 import dev.squire.cleanup.plan.PlanInputs;
@@ -54,11 +54,8 @@ public final class Cleanup {
   @Internal
   public record Measured(@Nullable ByteAccount before, CleanupReport report) {}
 
-  /**
-   * @param grownRecord as in {@link RoutinePlan}
-   */
   private record Planned(
-      Plans plans, ManifestLoader loader, Optional<FullSweepRecord> grownRecord) {
+      Plans plans, ManifestLoader loader, Optional<FullSweepRecordUpdate> recordUpdate) {
     CleanupPlan plan() {
       return plans.table();
     }
@@ -210,7 +207,7 @@ public final class Cleanup {
   private CleanupReport run(Planned planned, BulkDeleter deleter) {
     if (!planned.plans().hasWork()
         && !planned.loader().isWorthCaching(planned.plan())
-        && !changesRecord(planned)) {
+        && planned.recordUpdate().isEmpty()) {
       return planned.plans().preview();
     }
     PlanInputs inputs = planned.plan().inputs();
@@ -231,32 +228,11 @@ public final class Cleanup {
         plans.hasWork() ? carryOut(plans, tableId, now, deleter) : plans.preview();
     report = warning.map(report::withWarning).orElse(report);
     // Last, so that a full sweep which fails is followed by another.
-    return changesRecord(planned) ? updateRecord(planned, tableId, report) : report;
-  }
-
-  private boolean changesRecord(Planned planned) {
-    PlanInputs inputs = planned.plan().inputs();
-    return inputs.isRoutine()
-        ? planned.grownRecord().isPresent()
-        : FullSweepRecord.isWanted(planned.plan(), limits) || FullSweepRecord.isListed(inputs);
-  }
-
-  /** Adds a warning if the store turns the record down, since the work is done. */
-  private CleanupReport updateRecord(Planned planned, String tableId, CleanupReport report) {
-    try {
-      if (planned.grownRecord().isPresent()) {
-        planned.grownRecord().get().store(table, tableId);
-      } else if (FullSweepRecord.isWanted(planned.plan(), limits)) {
-        FullSweepRecord.of(planned.plan(), ledger.now(tableId), limits).store(table, tableId);
-      } else {
-        table.store().delete(List.of(FullSweepRecord.KEY));
-      }
-      return report;
-    } catch (StoreException e) {
-      return report.withWarning(
-          "The record of the last full sweep was not updated, so the next run may take longer. "
-              + e.getMessage());
-    }
+    return planned
+        .recordUpdate()
+        .flatMap(update -> update.apply(table, tableId))
+        .map(report::withWarning)
+        .orElse(report);
   }
 
   private Planned plan(Instant now) {
@@ -286,7 +262,12 @@ public final class Cleanup {
         inputs.isRoutine() ? RoutinePlan.of(table, loader, limits, progress) : Optional.empty();
     CleanupPlan plan = routine.map(RoutinePlan::plan).orElseGet(() -> planInFull(inputs, loader));
     inputs.metadataClaims().requireValid();
-    return new Planned(withMemWal(plan), loader, routine.flatMap(RoutinePlan::grownRecord));
+    return new Planned(
+        withMemWal(plan),
+        loader,
+        routine.isPresent()
+            ? routine.get().recordUpdate()
+            : FullSweepRecordUpdate.afterFullSweep(plan, limits));
   }
 
   private CleanupPlan planInFull(PlanInputs inputs, ManifestLoader loader) {

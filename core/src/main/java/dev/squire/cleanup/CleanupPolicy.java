@@ -121,64 +121,29 @@ public record CleanupPolicy(
 
   /** The same, but the versions that it removes can be brought back for this long. */
   public CleanupPolicy withUndoWindow(Duration window) {
-    return new CleanupPolicy(
-        keep,
-        orphanAge,
-        settle,
-        allowUnsafe,
-        accepted,
-        floors,
-        window,
-        false,
-        collectsMemWal,
-        fullSweepInterval);
+    return with(window, /* ends= */ false, collectsMemWal, fullSweepInterval);
   }
 
   /**
    * The same, but it leaves nothing in the undo window, unless the pin of an undo holds that open.
    */
   public CleanupPolicy endingUndoWindow() {
-    return new CleanupPolicy(
-        keep,
-        orphanAge,
-        settle,
-        allowUnsafe,
-        accepted,
-        floors,
-        Duration.ZERO,
-        true,
-        collectsMemWal,
-        fullSweepInterval);
+    return with(Duration.ZERO, /* ends= */ true, collectsMemWal, fullSweepInterval);
   }
 
   /** The same, but it collects the table's MemWAL, or leaves it alone. */
   public CleanupPolicy collectingMemWal(boolean collects) {
-    return new CleanupPolicy(
-        keep,
-        orphanAge,
-        settle,
-        allowUnsafe,
-        accepted,
-        floors,
-        undoWindow,
-        endsUndoWindow,
-        collects,
-        fullSweepInterval);
+    return with(undoWindow, endsUndoWindow, collects, fullSweepInterval);
   }
 
   /** The same, with a full sweep this often. With zero, every cleanup is one. */
   public CleanupPolicy withFullSweepInterval(Duration interval) {
+    return with(undoWindow, endsUndoWindow, collectsMemWal, interval);
+  }
+
+  private CleanupPolicy with(Duration window, boolean ends, boolean collects, Duration interval) {
     return new CleanupPolicy(
-        keep,
-        orphanAge,
-        settle,
-        allowUnsafe,
-        accepted,
-        floors,
-        undoWindow,
-        endsUndoWindow,
-        collectsMemWal,
-        interval);
+        keep, orphanAge, settle, allowUnsafe, accepted, floors, window, ends, collects, interval);
   }
 
   CleanupSettings settings(Predicate<ManifestFile> removable) {

@@ -53,17 +53,17 @@ public record FullSweepRecord(
       Set.of(FileKind.DATA, FileKind.BLOB, FileKind.DELETION, FileKind.TRANSACTION);
 
   /** Whether a full sweep with this plan leaves a table that is worth a record. */
-  public static boolean isWanted(CleanupPlan plan, RoutineLimits limits) {
+  static boolean isWanted(CleanupPlan plan, RoutineLimits limits) {
     return plan.stayingFiles().cardinality() > limits.smallTable();
   }
 
   /** Whether the plan's listing showed one, sound or not. */
-  public static boolean isListed(PlanInputs inputs) {
+  static boolean isListed(PlanInputs inputs) {
     return inputs.files().stream().anyMatch(file -> file.key().equals(KEY));
   }
 
   /** Remembers the oldest of the files that no head needs, each with all of its unit. */
-  public static FullSweepRecord of(CleanupPlan plan, Instant time, RoutineLimits limits) {
+  static FullSweepRecord of(CleanupPlan plan, Instant time, RoutineLimits limits) {
     List<TableFile> files = plan.inputs().files();
     FileUsage usage = plan.inputs().usage();
     BitSet staying = plan.stayingFiles();
@@ -143,7 +143,7 @@ public record FullSweepRecord(
     }
   }
 
-  public void store(Table table, String tableId) {
+  void store(Table table, String tableId) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream content = new GZIPOutputStream(bytes)) {
       CodedOutputStream out = CodedOutputStream.newInstance(content);

@@ -71,20 +71,8 @@ public record PlanInputs(
 
   /** The same look at the table, for settings under which other metadata may keep versions. */
   public PlanInputs under(CleanupSettings other, Table table) {
-    MetadataClaims claims = MetadataClaims.read(table, history(), heads, other.metadata(), now);
-    return new PlanInputs(
-        uri,
-        now,
-        tableId,
-        sweeps,
-        orphans,
-        retention,
-        window,
-        files,
-        lastFullSweep,
-        usage,
-        heads,
-        claims);
+    return with(
+        files, lastFullSweep, MetadataClaims.read(table, history(), heads, other.metadata(), now));
   }
 
   /** Whether main's files have not been listed, so that no orphan is known. */
@@ -98,19 +86,14 @@ public record PlanInputs(
   }
 
   PlanInputs withFiles(List<TableFile> others, @Nullable FullSweepRecord record) {
+    return with(others, record, metadataClaims);
+  }
+
+  private PlanInputs with(
+      List<TableFile> listed, @Nullable FullSweepRecord record, MetadataClaims claims) {
     return new PlanInputs(
-        uri,
-        now,
-        tableId,
-        sweeps,
-        orphans,
-        retention,
-        window,
-        others,
-        record,
-        usage,
-        heads,
-        metadataClaims);
+        uri, now, tableId, sweeps, orphans, retention, window, listed, record, usage, heads,
+        claims);
   }
 
   /**

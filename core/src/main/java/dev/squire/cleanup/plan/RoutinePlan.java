@@ -7,12 +7,8 @@ import dev.squire.cleanup.usage.FileUsage;
 import dev.squire.lance.Table;
 import java.util.Optional;
 
-/**
- * A plan that was made from the manifests, without a listing of main's files.
- *
- * @param grownRecord what to store in place of the last full sweep's record, if anything
- */
-public record RoutinePlan(CleanupPlan plan, Optional<FullSweepRecord> grownRecord) {
+/** A plan that was made from the manifests, without a listing of main's files. */
+public record RoutinePlan(CleanupPlan plan, Optional<FullSweepRecordUpdate> recordUpdate) {
   /** Only reads. Empty if the run must be a full sweep after all, which the loader can go on to. */
   public static Optional<RoutinePlan> of(
       Table table, ManifestLoader loader, RoutineLimits limits, Progress progress) {
@@ -52,6 +48,8 @@ public record RoutinePlan(CleanupPlan plan, Optional<FullSweepRecord> grownRecor
     // Files that wait in an undo window would otherwise be looked up by every run.
     return new RoutinePlan(
         loader.plan(),
-        settings.hasUndoWindow() ? record.plus(files.lookedUp(), limits) : Optional.empty());
+        settings.hasUndoWindow()
+            ? record.plus(files.lookedUp(), limits).map(FullSweepRecordUpdate::storing)
+            : Optional.empty());
   }
 }
