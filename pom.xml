@@ -42,6 +42,9 @@
     <azure-sdk.version>1.3.8</azure-sdk.version>
     <protoc.version>4.33.2</protoc.version>
 
+    <!-- "node" tests need a cluster that runs pods: dev/test-node. .ci/run adds the "slow" ones. -->
+    <test.groups>!node &amp; !slow</test.groups>
+
     <!-- Unit tests are over before the optimising compiler has paid for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 

@@ -172,6 +172,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <groups>${test.groups}</groups>
           <properties>
             <!-- Only the classes that ask for it run side by side. -->
             <configurationParameters>junit.jupiter.execution.parallel.enabled=true</configurationParameters>

@@ -13,8 +13,6 @@
   <description>Tests across modules, against real servers and real Lance.</description>
 
   <properties>
-    <!-- "node" tests need a cluster that runs pods: dev/test-node. .ci/run adds the "slow" ones. -->
-    <test.groups>!node &amp; !slow</test.groups>
     <!-- These need a network namespace of their own: dev/test-without-network. -->
     <test.excludedGroups>without-network</test.excludedGroups>
     <!-- Each has servers of its own, and spends so much time waiting that three fill two cores. -->

@@ -37,7 +37,7 @@ class CleanupCostTest {
 
     assertThat(manifestsRead()).containsExactly(compacted.key(), appended.get(99).key());
     assertThat(requests())
-        .isEqualTo(Map.of("LIST", 25L, "READ", 16L, "STAT", 7L, "PUT", 9L, "DELETE", 4L));
+        .isEqualTo(Map.of("LIST", 25L, "READ", 15L, "STAT", 7L, "PUT", 9L, "DELETE", 4L));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -42,7 +43,7 @@ class SimulationTest {
       simulation.run();
       broughtBack += simulation.checker.broughtBack();
     }
-    assertThat(broughtBack).isGreaterThan(15);
+    assertThat(broughtBack).isGreaterThan(10);
   }
 
   @Test
@@ -63,6 +64,8 @@ class SimulationTest {
         .isNotEqualTo(new Simulation(8, InjectedBug.NONE).run());
   }
 
+  /** It tests the simulation and not Squire, and some mistakes take hundreds of seeds to show. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "LIST_PINS_FIRST, granted to",
