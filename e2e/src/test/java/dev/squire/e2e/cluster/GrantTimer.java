@@ -84,17 +84,19 @@ final class GrantTimer implements AutoCloseable {
       sent.add(one(table.applyAsInt(i)));
       Time.SYSTEM.sleep(GAP);
     }
-    long[] millis = sent.stream().mapToLong(probe -> probe.join().toMillis()).sorted().toArray();
+    List<Long> inOrder = sent.stream().map(probe -> probe.join().toMillis()).toList();
+    long[] millis = inOrder.stream().mapToLong(Long::longValue).sorted().toArray();
     long median = millis[(length - 1) / 2];
     long percentile = millis[(int) Math.ceil(length * 0.99) - 1];
-    return "median %d ms (%.2f of the target), 99th percentile %d ms (%.2f of the target), longest %d ms of %d"
+    return "median %d ms (%.2f of the target), 99th percentile %d ms (%.2f of the target), longest %d ms of %d%n  In order: %s"
         .formatted(
             median,
             median / MEDIAN_TARGET_MILLIS,
             percentile,
             percentile / PERCENTILE_TARGET_MILLIS,
             millis[length - 1],
-            length);
+            length,
+            inOrder);
   }
 
   @Override
