@@ -10,6 +10,7 @@ import dev.squire.store.ChunkReader;
 import dev.squire.store.ObjectStore;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Takes back a manifest that an undo has written into a table or branch that is no longer its. */
@@ -30,19 +31,26 @@ final class StrayManifest {
         .filter(object -> Arrays.equals(ChunkReader.read(store, object, 0, object.size()), content))
         .flatMap(ManifestNames::parse)
         .flatMap(table::readIfPresent)
-        .filter(written -> !hasItsFiles(store, written) || headWentBack(table, written, before))
+        .filter(written -> hasLostItsFiles(store, written) || headWentBack(table, written, before))
         .ifPresent(stray -> store.delete(List.of(key)));
   }
 
-  /** One is proof enough, since Lance never gives a file's name to another. */
-  private static boolean hasItsFiles(ObjectStore store, Manifest manifest) {
-    return Stream.of(FileKind.TRANSACTION, FileKind.DATA)
-        .flatMap(
-            kind ->
-                manifest.files().stream()
-                    .filter(file -> file.kind() == kind && file.base() == null)
-                    .limit(1))
-        .anyMatch(file -> store.stat(manifest.file().root() + file.path()).isPresent());
+  /**
+   * One that is there disproves it, since Lance never gives a file's name to another. Only a
+   * missing data file proves it, since a version can be read without its transaction.
+   */
+  private static boolean hasLostItsFiles(ObjectStore store, Manifest manifest) {
+    return firstOwnKey(manifest, FileKind.DATA).isPresent()
+        && Stream.of(FileKind.TRANSACTION, FileKind.DATA)
+            .flatMap(kind -> firstOwnKey(manifest, kind).stream())
+            .allMatch(key -> store.stat(key).isEmpty());
+  }
+
+  private static Optional<String> firstOwnKey(Manifest manifest, FileKind kind) {
+    return manifest.files().stream()
+        .filter(file -> file.kind() == kind && file.base() == null)
+        .findFirst()
+        .map(file -> manifest.file().root() + file.path());
   }
 
   /** As it does while a drop has deleted the manifests, and not yet their files. */

@@ -220,19 +220,19 @@ public final class Undo {
       }
     }
     AtomicInteger done = new AtomicInteger();
-    // Thrown at once, a refusal would interrupt other writes before they could be taken back.
-    AtomicReference<RefusedException> refusal = new AtomicReference<>();
+    // Thrown at once, a failure would interrupt other writes before they could be taken back.
+    AtomicReference<SquireException> failure = new AtomicReference<>();
     table.readEach(
         List.copyOf(byCopy.keySet()),
         copy -> {
-          if (refusal.get() != null) {
+          if (failure.get() != null) {
             return false;
           }
           try {
             write(requireNonNull(byCopy.get(copy)), history, tableId, sincePinned);
             return true;
-          } catch (RefusedException e) {
-            refusal.compareAndSet(null, e);
+          } catch (SquireException e) {
+            failure.compareAndSet(null, e);
             return false;
           }
         },
@@ -241,7 +241,7 @@ public final class Undo {
             progress.report("bringing versions back", done.incrementAndGet(), byCopy.size());
           }
         });
-    RefusedException first = refusal.get();
+    SquireException first = failure.get();
     if (first != null) {
       throw first;
     }
@@ -262,9 +262,8 @@ public final class Undo {
     try {
       check.requireUnchanged(copy.id(), history, tableId);
     } catch (RefusedException e) {
-      if (created) {
-        StrayManifest.takeBack(table, key, content, history);
-      }
+      // Also if it was not created: a write that is sent again finds its own manifest in the way.
+      StrayManifest.takeBack(table, key, content, history);
       throw e;
     }
     if (!created) {

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.squire.Environment;
 import dev.squire.Progress;
 import dev.squire.RefusedException;
+import dev.squire.Time;
 import dev.squire.cleanup.Cleanup;
 import dev.squire.cleanup.CleanupPolicy;
 import dev.squire.cleanup.CleanupPrecheck;
@@ -18,6 +20,7 @@ import dev.squire.fake.FakeLance;
 import dev.squire.fake.MemoryStore;
 import dev.squire.fake.ScriptedTable;
 import dev.squire.lance.DirectoryLayout;
+import dev.squire.lance.Table;
 import dev.squire.lance.VersionId;
 import dev.squire.ledger.Ledger;
 import dev.squire.ledger.Notice;
@@ -35,8 +38,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -149,7 +154,7 @@ class UndoTest {
         if (ofTheCleanup) {
           table.cleanup(WITH_WINDOW);
         } else {
-          undoOn(table, new UndoSelector.Everything()).run("me");
+          undoOn(table.table, new UndoSelector.Everything()).run("me");
         }
         assertThat(request).isGreaterThan(20);
         return;
@@ -158,7 +163,7 @@ class UndoTest {
       }
       table.bucket.advance(Duration.ofHours(2));
       table.cleanup(WITH_WINDOW);
-      undoOn(table, new UndoSelector.Everything()).run("me");
+      undoOn(table.table, new UndoSelector.Everything()).run("me");
       assertThat(old).as("killed at request %d", request).allMatch(table.lance::isWhole);
 
       table.bucket.advance(Duration.ofDays(4));
@@ -318,6 +323,76 @@ class UndoTest {
     assertThat(scripted.versionNumbers()).containsExactly(5L);
   }
 
+  /** The store then tells a retry of the write that the key is taken. */
+  @Test
+  void aWriteInANewTableIsTakenBackThoughItsAnswerWasLost() {
+    String key = scripted.oldVersions(2).get(0).key();
+    byte[] content = bucket.content(key);
+    scripted.cleanup(WITH_WINDOW);
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "_versions/",
+        () -> {
+          scripted.drop();
+          lance.commit(VersionId.onMain(5), List.of());
+          bucket.put(key, content);
+        });
+
+    assertFails(new UndoSelector.LastCleanup(), "TableReplaced");
+    assertThat(scripted.versionNumbers()).containsExactly(5L);
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aWriteInANewTableIsTakenBackThoughAnotherFailsBesideIt() {
+    List<FakeLance.Version> versions = scripted.oldVersions(3);
+    scripted.cleanup(WITH_WINDOW);
+    CompletableFuture<Void> newerSent = new CompletableFuture<>();
+    CompletableFuture<Void> olderLanded = new CompletableFuture<>();
+    MemoryStore store =
+        new MemoryStore(bucket) {
+          @Override
+          public boolean create(String key, byte[] content) {
+            if (!key.startsWith("_versions/")) {
+              return super.create(key, content);
+            }
+            if (key.equals(versions.get(1).key())) {
+              newerSent.complete(null);
+              olderLanded.join();
+              throw new StoreException(StoreException.Kind.FAILED, "Injected", null);
+            }
+            newerSent.join();
+            scripted.drop();
+            lance.commit(VersionId.onMain(5), List.of());
+            bucket.put(key, content);
+            olderLanded.complete(null);
+            Time.SYSTEM.sleep(Duration.ofMillis(200)); // Throws if the other failure interrupts it.
+            return true;
+          }
+        };
+    Environment one = scripted.table.environment();
+    Table table = new Table(store, new Environment(one.time(), one.random(), 2));
+
+    assertThatThrownBy(() -> undoOn(table, new UndoSelector.LastCleanup()).run("me"))
+        .hasMessage("Injected");
+    assertThat(scripted.versionNumbers()).containsExactly(5L);
+  }
+
+  @Test
+  void aVersionThatIsBackStaysThoughNoFileOfItsOwnVouchesForIt() {
+    UndoSelector selector = removeFromBranch();
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "tree/b/_versions/",
+        () -> {
+          bucket.keys("tree/b/_transactions/").forEach(bucket::delete);
+          bucket.put("_squire/table.json", "");
+        });
+
+    assertThatThrownBy(() -> undo(selector)).isInstanceOf(RefusedException.class);
+    assertThat(scripted.table.find(new VersionId("b", 2))).isPresent();
+  }
+
   /** A reader may have been granted a lease on it. */
   @ParameterizedTest
   @ValueSource(strings = {"", "{\"format\": 1, \"table\": \"0123456789abcdef\"}"})
@@ -451,7 +526,8 @@ class UndoTest {
     scripted.cleanup(WITH_WINDOW);
     scripted.requests.clear();
 
-    assertThat(undoOn(scripted, new UndoSelector.LastCleanup()).preview().broughtBack()).hasSize(2);
+    assertThat(undoOn(scripted.table, new UndoSelector.LastCleanup()).preview().broughtBack())
+        .hasSize(2);
     assertThat(scripted.requests).noneMatch(request -> request.matches("(PUT|DELETE) .*"));
   }
 
@@ -514,17 +590,12 @@ class UndoTest {
   }
 
   private UndoReport undo(UndoSelector selector) {
-    return undoOn(scripted, selector).run("me");
+    return undoOn(scripted.table, selector).run("me");
   }
 
-  private static Undo undoOn(ScriptedTable table, UndoSelector selector) {
+  private static Undo undoOn(Table table, UndoSelector selector) {
     return new Undo(
-        table.table,
-        selector,
-        Undo.DEFAULT_HOLD,
-        Set.of(),
-        Verifier.BaseLister.NONE,
-        Progress.NONE);
+        table, selector, Undo.DEFAULT_HOLD, Set.of(), Verifier.BaseLister.NONE, Progress.NONE);
   }
 
   private static Set<String> neededBy(FakeLance.Version version) {
