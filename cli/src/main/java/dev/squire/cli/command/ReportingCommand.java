@@ -21,6 +21,9 @@ abstract class ReportingCommand extends TableCommand {
     CommandOutput result = run(table, progress);
     progress.clear();
     output.print(out(), result);
+    if (result.failure() != null && output.isJson()) {
+      err().println("squire: " + result.summary()); // The document has the figures, and no cure.
+    }
     if (result.refusal()) {
       return ExitCode.REFUSED;
     }

@@ -26,6 +26,10 @@ public final class OutputOption {
       description = "text (the default) or json.")
   Format format = Format.TEXT;
 
+  public boolean isJson() {
+    return format == Format.JSON;
+  }
+
   public void print(PrintWriter out, CommandOutput output) {
     if (format == Format.TEXT) {
       output.listing().print(out);
@@ -35,7 +39,7 @@ public final class OutputOption {
   }
 
   public void print(PrintWriter out, JsonNode json, String text) {
-    if (format == Format.JSON) {
+    if (isJson()) {
       JsonText.printPretty(json, out);
       out.println();
     } else if (!text.isEmpty()) {

@@ -29,6 +29,7 @@ class VerifyIT {
     Ended verified = Squire.run("verify", place, "-o", "json").exited(1);
 
     assertThat(verified.number("lastWholeVersion")).isEqualTo(2);
+    assertThat(verified.err()).contains("squire: Damaged: 2 files");
     assertThat(verified.out()).contains(missing, "missing", shortened, "has 7 bytes instead of");
     assertThat(Squire.cleanupNow(place).exited(3).err()).contains(missing, "squire verify");
     assertThat(place.versions()).hasSize(4);

@@ -132,6 +132,9 @@ final class Commands {
       json.findValues("reason").stream()
           .filter(JsonNode::isTextual)
           .forEach(reason -> reasons.add(reason.asText()));
+      if (json.path("tasksLostToWriters").asLong() > 0) {
+        reasons.add("CommitConflict");
+      }
       json.path("obstacles").forEach(each -> reasons.add("obstacle " + each.get("kind").asText()));
     }
     return reasons.isEmpty() ? Set.of("exit code " + ended.exitCode()) : reasons;
