@@ -25,7 +25,7 @@ final class ControlPlane implements AutoCloseable {
             Tools.ROOT.resolve("dev/control-plane").toString(), directory.toString());
     // Its data is thrown away, and processor time is scarcer than memory.
     servers.environment().put("ETCD_UNSAFE_NO_FSYNC", "true");
-    servers.environment().put("GOGC", "400");
+    servers.environment().putIfAbsent("GOGC", "400");
     script = Child.start(servers);
     Cluster.eventually().until(() -> script.out().contains("ready") || !script.process().isAlive());
     assertThat(script.out()).as(script.err()).contains("ready");
