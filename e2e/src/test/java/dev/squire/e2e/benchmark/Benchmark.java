@@ -171,12 +171,16 @@ class Benchmark {
   private static Comparison compareCleanups(
       String name, String table, Shelf.Recipe recipe, int keep) throws Exception {
     Row row = new Row(name, () -> Shelf.copyOf(table, recipe), Benchmark::survivors);
+    // From a copy of its own, or the store would have just listed the floor's.
+    Place spare = Shelf.copyOf(table, recipe);
+    Set<String> doomed = doomed(spare, keep);
+    Shelf.discard(spare);
     Pair pair =
         row.inTurns(
             copy ->
                 Contenders.squire(Map.of(), "cleanup", copy, Squire.AT_ONCE, "--keep-last=" + keep),
             "floor",
-            copy -> Contenders.floor(copy, doomed(copy, keep)));
+            copy -> Contenders.floor(copy, doomed));
     Figures squire = pair.squire();
     Figures floor = pair.other();
     Figures lance =

@@ -97,7 +97,8 @@ final class Contenders {
       long start = System.nanoTime();
       Child child = program.apply(meter);
       long peak = 0;
-      while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
+      // Seldom, since each look goes through /proc on the cores that the child needs.
+      while (!child.process().waitFor(200, TimeUnit.MILLISECONDS)) {
         peak = Math.max(peak, child.peakBytes());
       }
       double seconds = secondsSince(start);
