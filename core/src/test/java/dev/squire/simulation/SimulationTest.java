@@ -38,12 +38,12 @@ class SimulationTest {
   @Test
   void undosBringVersionsBack() {
     long broughtBack = 0;
-    for (long seed = 0; seed < 50; seed++) {
+    for (long seed = 0; seed < 100; seed++) {
       Simulation simulation = new Simulation(seed, InjectedBug.NONE);
       simulation.run();
       broughtBack += simulation.checker.broughtBack();
     }
-    assertThat(broughtBack).isGreaterThan(10);
+    assertThat(broughtBack).isGreaterThan(30);
   }
 
   @Test
