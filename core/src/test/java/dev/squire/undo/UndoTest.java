@@ -311,13 +311,7 @@ class UndoTest {
   void aWriteThatLandsInANewTableWithALongerHistoryIsTakenBack() {
     scripted.oldVersions(2);
     scripted.cleanup(WITH_WINDOW);
-    scripted.before(
-        MemoryStore.Verb.PUT,
-        "_versions/",
-        () -> {
-          scripted.drop();
-          lance.commit(VersionId.onMain(5), List.of());
-        });
+    scripted.before(MemoryStore.Verb.PUT, "_versions/", this::makeTableAgainAtVersion5);
 
     assertFails(new UndoSelector.LastCleanup(), "TableReplaced");
     assertThat(scripted.versionNumbers()).containsExactly(5L);
@@ -333,8 +327,7 @@ class UndoTest {
         MemoryStore.Verb.PUT,
         "_versions/",
         () -> {
-          scripted.drop();
-          lance.commit(VersionId.onMain(5), List.of());
+          makeTableAgainAtVersion5();
           bucket.put(key, content);
         });
 
@@ -362,8 +355,7 @@ class UndoTest {
               throw new StoreException(StoreException.Kind.FAILED, "Injected", null);
             }
             newerSent.join();
-            scripted.drop();
-            lance.commit(VersionId.onMain(5), List.of());
+            makeTableAgainAtVersion5();
             bucket.put(key, content);
             olderLanded.complete(null);
             Time.SYSTEM.sleep(Duration.ofMillis(200)); // Throws if the other failure interrupts it.
@@ -549,6 +541,11 @@ class UndoTest {
     bucket.advance(Duration.ofHours(2));
     scripted.cleanup(WITH_WINDOW);
     return new UndoSelector.ByVersion(removed.id());
+  }
+
+  private void makeTableAgainAtVersion5() {
+    scripted.drop();
+    lance.commit(VersionId.onMain(5), List.of());
   }
 
   private void deleteBranch() {
