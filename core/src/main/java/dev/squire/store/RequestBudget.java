@@ -66,6 +66,10 @@ public final class RequestBudget implements RequestListener {
       forgetOld();
       limit.lowerTo(
           SHARE_KEPT * Math.min(perSecond(), Math.max(sent.size() + besides, LOWEST_MEASURE)));
+      // The store still counts the last second's requests, and would refuse a prompt retry too.
+      if (!sent.isEmpty()) {
+        nextFree = Math.max(nextFree, sent.element() + nanosFor(sent.size()));
+      }
     }
   }
 
@@ -82,8 +86,12 @@ public final class RequestBudget implements RequestListener {
   private synchronized Duration reserve(long requests) {
     long now = time.nanoTime();
     long wait = Math.max(0, nextFree - now);
-    nextFree = now + wait + (long) (requests * (SECOND.toNanos() / perSecond()));
+    nextFree = now + wait + nanosFor(requests);
     return Duration.ofNanos(wait);
+  }
+
+  private long nanosFor(long requests) {
+    return (long) (requests * (SECOND.toNanos() / perSecond()));
   }
 
   private synchronized void recordSent() {

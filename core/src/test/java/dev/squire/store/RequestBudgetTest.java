@@ -68,6 +68,27 @@ class RequestBudgetTest {
     assertThat(budget.perSecond()).isInfinite();
   }
 
+  @Test
+  void aRefusedBurstIsPaidForAtTheNewRateBeforeAnythingIsRetried() {
+    timeFor(100);
+    time.sleep(Duration.ofMillis(200));
+
+    budget.throttled();
+
+    assertThat(budget.throttledTo()).isEqualTo(60);
+    assertThat(timeFor(1).toMillis()).isEqualTo(100_000 / 60 - 200);
+  }
+
+  @Test
+  void aProcessThatWasNearlyIdleDoesNotPauseForWhatOthersSent() {
+    timeFor(2);
+    time.sleep(Duration.ofMillis(200));
+
+    budget.throttled();
+
+    assertThat(timeFor(1)).isZero();
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {10, 50, 500})
   void itFindsTheRateOfAStoreAndIsRarelyRefused(int storeRate) {
