@@ -1,14 +1,22 @@
 package dev.squire;
 
+import static java.util.Objects.requireNonNull;
+
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -87,6 +95,42 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
     }
   }
 
+  /**
+   * As {@link #fetchEach}, for requests that change something. The results come in any order, so a
+   * slow one holds up no other. After a failure nothing more is begun, and it is thrown only once
+   * the rest have ended: none is interrupted halfway, and none outlives this call.
+   */
+  @Internal
+  public <T, R> void changeEach(
+      Collection<T> items, Function<T, R> change, BiConsumer<T, R> consume) {
+    if (parallelism == 1 || items.size() < 2) {
+      items.forEach(item -> consume.accept(item, change.apply(item)));
+      return;
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(parallelism);
+    try {
+      CompletionService<R> ended = new ExecutorCompletionService<>(pool);
+      Map<Future<R>, T> running = new HashMap<>();
+      Iterator<T> waiting = items.iterator();
+      Set<RuntimeException> failures = new LinkedHashSet<>();
+      do {
+        while (failures.isEmpty() && waiting.hasNext() && running.size() < parallelism) {
+          T item = waiting.next();
+          running.put(ended.submit(() -> change.apply(item)), item);
+        }
+        Future<R> next = awaitAny(ended);
+        try {
+          consume.accept(requireNonNull(running.remove(next)), await(next));
+        } catch (RuntimeException e) {
+          failures.add(e);
+        }
+      } while (!running.isEmpty() || (failures.isEmpty() && waiting.hasNext()));
+      throwFirst(failures);
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
   /** Runs them at once. Of several failures, that of the first in the list is thrown. */
   @Internal
   public void runAll(List<Runnable> tasks) {
@@ -99,12 +143,33 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
         (task, done) -> {});
   }
 
+  private static void throwFirst(Set<RuntimeException> failures) {
+    Iterator<RuntimeException> each = failures.iterator();
+    if (each.hasNext()) {
+      RuntimeException first = each.next();
+      each.forEachRemaining(first::addSuppressed);
+      throw first;
+    }
+  }
+
+  private static <R> Future<R> awaitAny(CompletionService<R> ended) {
+    try {
+      return ended.take();
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  private static SquireException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return new SquireException("Interrupted", "Interrupted while waiting for the store.", cause);
+  }
+
   private static <R> R await(Future<R> future) {
     try {
       return future.get();
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SquireException("Interrupted", "Interrupted while reading from the store.", e);
+      throw interrupted(e);
     } catch (ExecutionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.squire.Progress;
 import dev.squire.RefusedException;
-import dev.squire.SquireException;
 import dev.squire.commit.DraftVersion;
 import dev.squire.lance.FileKind;
 import dev.squire.lance.ManifestFile;
@@ -99,28 +98,17 @@ final class CloneDestination {
   }
 
   void copy(List<CloneFiles.Item> items, Progress progress) {
-    // A failure is held back until the copies in flight have ended, or they would outlive the undo.
-    Queue<SquireException> failures = new ConcurrentLinkedQueue<>();
     AtomicInteger done = new AtomicInteger();
     table
         .environment()
-        .fetchEach(
+        .changeEach(
             items,
             item -> {
-              try {
-                if (failures.isEmpty()) {
-                  written.add(item.key());
-                  store.copy(item.store(), item.object(), item.key());
-                }
-              } catch (SquireException e) {
-                failures.add(e);
-              }
+              written.add(item.key());
+              store.copy(item.store(), item.object(), item.key());
               return item;
             },
             (item, same) -> progress.report("copying files", done.incrementAndGet(), items.size()));
-    if (!failures.isEmpty()) {
-      throw failures.remove();
-    }
   }
 
   /** Returns false if somebody else has made a table here. */

@@ -247,8 +247,14 @@ public final class Table implements AutoCloseable {
       List<ManifestFile> files,
       Function<ManifestFile, R> read,
       BiConsumer<ManifestFile, R> consume) {
+    environmentFor(files).fetchEach(files, read, consume);
+  }
+
+  /** It has no more of these manifests in flight than memory allows. */
+  @Internal
+  public Environment environmentFor(List<ManifestFile> files) {
     long largest = files.stream().mapToLong(file -> file.object().size()).max().orElse(0);
-    environment.limitedTo(BYTES_IN_FLIGHT / (largest + 1)).fetchEach(files, read, consume);
+    return environment.limitedTo(BYTES_IN_FLIGHT / (largest + 1));
   }
 
   /** The refusal for a manifest that had to be read, and was not there. */

@@ -35,7 +35,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Writes removed manifests back under their own numbers.
@@ -220,31 +219,17 @@ public final class Undo {
       }
     }
     AtomicInteger done = new AtomicInteger();
-    // Thrown at once, a failure would interrupt other writes before they could be taken back.
-    AtomicReference<SquireException> failure = new AtomicReference<>();
-    table.readEach(
-        List.copyOf(byCopy.keySet()),
-        copy -> {
-          if (failure.get() != null) {
-            return false;
-          }
-          try {
-            write(requireNonNull(byCopy.get(copy)), history, tableId, sincePinned);
-            return true;
-          } catch (SquireException e) {
-            failure.compareAndSet(null, e);
-            return false;
-          }
-        },
-        (copy, written) -> {
-          if (written) {
-            progress.report("bringing versions back", done.incrementAndGet(), byCopy.size());
-          }
-        });
-    SquireException first = failure.get();
-    if (first != null) {
-      throw first;
-    }
+    List<ManifestFile> copies = List.copyOf(byCopy.keySet());
+    table
+        .environmentFor(copies)
+        .changeEach(
+            copies,
+            copy -> {
+              write(requireNonNull(byCopy.get(copy)), history, tableId, sincePinned);
+              return copy;
+            },
+            (copy, same) ->
+                progress.report("bringing versions back", done.incrementAndGet(), copies.size()));
   }
 
   /** In a table or branch that was made again, the manifest could become the head. */

@@ -173,7 +173,7 @@ public final class FileSweeper {
     table
         .environment()
         .limitedTo(BulkDeleter.BATCHES_AT_ONCE)
-        .fetchEach(
+        .changeEach(
             BulkDeleter.batches(LazyLists.of(due, index -> index)),
             batch -> {
               ledger.requireSameTable(tableId);

@@ -61,7 +61,7 @@ final class Contenders {
             store.list("").stream().map(StoredObject::key).filter(doomed::contains).toList();
         Environment.system()
             .limitedTo(4)
-            .fetchEach(
+            .changeEach(
                 BulkDeleter.batches(keys),
                 batch -> {
                   store.delete(batch);
