@@ -98,7 +98,7 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
   /**
    * As {@link #fetchEach}, for requests that change something. The results come in any order, so a
    * slow one holds up no other. After a failure nothing more is begun, and it is thrown only once
-   * the rest have ended: none is interrupted halfway, and none outlives this call.
+   * the rest have ended, so that none is cut short or lands after the caller has tidied up.
    */
   @Internal
   public <T, R> void changeEach(

@@ -16,6 +16,9 @@ public final class RequestBudget implements RequestListener {
   private static final Duration RECENTLY = Duration.ofSeconds(30);
   private static final double SHARE_KEPT = 0.6;
 
+  /** The renewal of a pin may be among the requests that wait. */
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
   /** A process that was nearly idle was throttled for what others sent, and measures nothing. */
   private static final int LOWEST_MEASURE = 20;
 
@@ -68,7 +71,8 @@ public final class RequestBudget implements RequestListener {
           SHARE_KEPT * Math.min(perSecond(), Math.max(sent.size() + besides, LOWEST_MEASURE)));
       // The store still counts the last second's requests, and would refuse a prompt retry too.
       if (!sent.isEmpty()) {
-        nextFree = Math.max(nextFree, sent.element() + nanosFor(sent.size()));
+        long pause = Math.min(nanosFor(sent.size()), LONGEST_PAUSE.toNanos());
+        nextFree = Math.max(nextFree, sent.element() + pause);
       }
     }
   }

@@ -5,6 +5,7 @@ import dev.squire.lance.History;
 import dev.squire.lance.Manifest;
 import dev.squire.lance.ManifestFile;
 import dev.squire.lance.ManifestNames;
+import dev.squire.lance.NoTableException;
 import dev.squire.lance.Table;
 import dev.squire.store.ChunkReader;
 import dev.squire.store.ObjectStore;
@@ -21,9 +22,10 @@ final class StrayManifest {
    * A table's id can be lost, and a branch's record rewritten, while the history goes on. A reader
    * may then have leased the version already, so only Lance's own files can show that it strays.
    *
+   * @param created whether the undo is sure that it made this object, and did not find it there
    * @param before the history into which it was meant to be written
    */
-  static void takeBack(Table table, String key, byte[] content, History before) {
+  static void takeBack(Table table, String key, byte[] content, boolean created, History before) {
     ObjectStore store = table.store();
     store
         .stat(key)
@@ -31,7 +33,10 @@ final class StrayManifest {
         .filter(object -> Arrays.equals(ChunkReader.read(store, object, 0, object.size()), content))
         .flatMap(ManifestNames::parse)
         .flatMap(table::readIfPresent)
-        .filter(written -> hasLostItsFiles(store, written) || headWentBack(table, written, before))
+        .filter(
+            written ->
+                hasLostItsFiles(store, written)
+                    || (created && headWentBack(table, written, before)))
         .ifPresent(stray -> store.delete(List.of(key)));
   }
 
@@ -53,12 +58,19 @@ final class StrayManifest {
         .map(file -> manifest.file().root() + file.path());
   }
 
-  /** As it does while a drop has deleted the manifests, and not yet their files. */
+  /**
+   * As it does while a drop has deleted the manifests, and not yet their files. It also does when a
+   * backup takes the table's place, and that may have brought the very same manifest.
+   */
   private static boolean headWentBack(Table table, Manifest manifest, History before) {
     String branch = manifest.file().id().branch();
     long head = before.head(branch).orElseThrow().number();
-    return table.manifests().stream()
-        .filter(file -> file.kind() == ManifestFile.Kind.ATTACHED)
-        .noneMatch(file -> file.id().branch().equals(branch) && file.number() >= head);
+    try {
+      return table.manifests().stream()
+          .filter(file -> file.kind() == ManifestFile.Kind.ATTACHED)
+          .noneMatch(file -> file.id().branch().equals(branch) && file.number() >= head);
+    } catch (NoTableException dropped) {
+      return true;
+    }
   }
 }

@@ -243,12 +243,17 @@ public final class Undo {
             history.head(copy.id().branch()).orElseThrow(), copy.root(), copy.number());
     check.requireUnchanged(copy.id(), history, tableId);
     requireInTime(sincePinned);
-    boolean created = table.store().create(key, content);
+    boolean created = false;
     try {
+      created = table.store().create(key, content);
       check.requireUnchanged(copy.id(), history, tableId);
-    } catch (RefusedException e) {
-      // Also if it was not created: a write that is sent again finds its own manifest in the way.
-      StrayManifest.takeBack(table, key, content, history);
+    } catch (SquireException e) {
+      // Also if it seems not to be created: a write can land and fail, or find itself in the way.
+      try {
+        StrayManifest.takeBack(table, key, content, created, history);
+      } catch (SquireException takingBack) {
+        e.addSuppressed(takingBack);
+      }
       throw e;
     }
     if (!created) {

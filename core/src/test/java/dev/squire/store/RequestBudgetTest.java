@@ -80,6 +80,16 @@ class RequestBudgetTest {
   }
 
   @Test
+  void thePauseIsShortEvenIfTheCeilingHasJustFallen() {
+    timeFor(1000);
+    ceiling = 4;
+
+    budget.throttled();
+
+    assertThat(timeFor(1)).isEqualTo(Duration.ofSeconds(2));
+  }
+
+  @Test
   void aProcessThatWasNearlyIdleDoesNotPauseForWhatOthersSent() {
     timeFor(2);
     time.sleep(Duration.ofMillis(200));

@@ -335,6 +335,55 @@ class UndoTest {
     assertThat(scripted.versionNumbers()).containsExactly(5L);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWriteInANewTableIsTakenBackThoughTheStoreFails(boolean atTheWrite) {
+    String key = scripted.oldVersions(2).get(0).key();
+    byte[] content = bucket.content(key);
+    scripted.cleanup(WITH_WINDOW);
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "_versions/",
+        () -> {
+          makeTableAgainAtVersion5();
+          if (atTheWrite) {
+            bucket.put(key, content);
+            throw new StoreException(StoreException.Kind.FAILED, "Injected", null);
+          }
+          scripted.failOn(MemoryStore.Verb.READ, "_squire/table.json");
+        });
+
+    assertThatThrownBy(this::undo).hasMessageContaining("Injected");
+    assertThat(scripted.versionNumbers()).containsExactly(5L);
+  }
+
+  @Test
+  void theHeadOfABackupThatHasTakenTheTablesPlaceIsNotTakenBack() {
+    scripted.oldVersions(1);
+    Map<String, ByteBuffer> backup = lancesObjects(bucket);
+    scripted.oldVersions(1);
+    scripted.cleanup(WITH_WINDOW);
+    scripted.before(
+        MemoryStore.Verb.PUT,
+        "_versions/",
+        () -> {
+          scripted.drop();
+          backup.forEach((key, content) -> bucket.put(key, content.array()));
+        });
+
+    assertFails(new UndoSelector.LastCleanup(), "TableReplaced");
+    assertThat(lancesObjects(bucket)).isEqualTo(backup);
+  }
+
+  @Test
+  void aWriteThatLandsInABranchOfADroppedTableIsTakenBack() {
+    UndoSelector selector = removeFromBranch();
+    scripted.before(MemoryStore.Verb.PUT, "tree/b/_versions/", scripted::drop);
+
+    assertFails(selector, "TableReplaced");
+    assertThat(bucket.keys("tree/")).isEmpty();
+  }
+
   @Test
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aWriteInANewTableIsTakenBackThoughAnotherFailsBesideIt() {
@@ -366,7 +415,7 @@ class UndoTest {
     Table table = new Table(store, new Environment(one.time(), one.random(), 2));
 
     assertThatThrownBy(() -> undoOn(table, new UndoSelector.LastCleanup()).run("me"))
-        .hasMessage("Injected");
+        .hasStackTraceContaining("Injected");
     assertThat(scripted.versionNumbers()).containsExactly(5L);
   }
 

@@ -3,6 +3,7 @@ package dev.squire.cli.program;
 import dev.squire.RefusedException;
 import dev.squire.SquireException;
 import java.io.PrintWriter;
+import java.util.stream.Stream;
 
 /** The exit codes, and how a failure becomes one. */
 public final class ExitCode {
@@ -17,9 +18,11 @@ public final class ExitCode {
   public static int after(RuntimeException failure, PrintWriter err) {
     boolean refused = failure instanceof RefusedException;
     err.println("squire: " + (refused ? "refused: " : "") + failure.getMessage());
-    for (Throwable also : failure.getSuppressed()) {
-      err.println("squire: also: " + also.getMessage());
-    }
+    Stream.concat(Stream.of(failure), Stream.of(failure.getSuppressed()))
+        .map(Throwable::getMessage)
+        .distinct()
+        .skip(1)
+        .forEach(message -> err.println("squire: also: " + message));
     if (failure instanceof IllegalArgumentException) {
       return BAD_USAGE;
     }
