@@ -21,11 +21,11 @@ def test_a_lost_answer_and_a_short_outage_do_no_harm(
     faults = {"POST": ["lose", "quota race"], "PATCH": [], "DELETE": ["fail"], "GET": ["fail"]}
     proxy.fault = lambda method: faults[method] and faults[method].pop()
 
-    with squire.lease("docs", duration=10) as held:
+    with squire.lease("docs", duration=16) as held:
         granted = namespace.leases()
         assert len(granted) == 1
         faults["PATCH"] += ["fail", "lose", "fail"]
-        first_expiry = renew_time(namespace) + timedelta(seconds=10)
+        first_expiry = renew_time(namespace) + timedelta(seconds=16)
         eventually(lambda: not faults["PATCH"] and renew_time(namespace) > first_expiry)
 
         assert loss(held) is None

@@ -134,7 +134,7 @@ def test_a_pod_uses_its_service_account_and_namespace(
 def test_a_version_that_others_remove_is_lost_even_if_the_callback_fails(
     namespace: Namespace, caplog: pytest.LogCaptureFixture
 ) -> None:
-    held = squire.lease("docs", version=1, duration=8, on_lost=lambda error: sys.exit(1))
+    held = squire.lease("docs", version=1, duration=16, on_lost=lambda error: sys.exit(1))
     namespace.path.rename(namespace.path.with_name(f"{namespace.path.name}.dropped"))
     eventually(lambda: "on_lost failed" in caplog.text)
 

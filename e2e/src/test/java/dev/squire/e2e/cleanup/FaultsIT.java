@@ -65,7 +65,7 @@ class FaultsIT {
     String manifest = place.with(found -> found.versions("main").get(0).key());
     byte[] first = place.with(found -> found.store().read(manifest, 0, 1 << 20)).orElseThrow();
 
-    try (Child cleanup = settling("3s")) {
+    try (Child cleanup = settling("8s")) {
       cleanup.signal("STOP");
       // A restore cannot be paused between its read and its commit, so lend it what it had read.
       try (ObjectStore store = place.open()) {

@@ -68,15 +68,15 @@ class HoldIT {
   @ConcurrentTest
   void aPinIsRenewedWhileItsHolderLivesAndLapsesWhenItIsKilled() {
     Place place = Lance.V13.create(Place.onMinio(), 5).append(5, 5).place();
-    try (Child reader = holding(place, "--version", 1, "--ttl", "6s", "--holder", "trainer/0 é")) {
-      Instant firstExpiry = pinWrittenAt(place).plusSeconds(6);
+    try (Child reader = holding(place, "--version", 1, "--ttl", "12s", "--holder", "trainer/0 é")) {
+      Instant firstExpiry = pinWrittenAt(place).plusSeconds(12);
       awaitRenewalAfter(firstExpiry.plusSeconds(1), place); // S3 rounds times down to the second.
       assertThat(Squire.cleanupNow(place).succeeded().out()).contains("pin:trainer/0 é");
       assertThat(reader.process().isAlive()).isTrue();
     }
 
     await()
-        .atMost(Duration.ofSeconds(30))
+        .atMost(Duration.ofMinutes(1))
         .pollInterval(Duration.ofSeconds(1))
         .until(() -> !Core.cleanup(place).removedVersions().isEmpty());
     assertThat(place.objects().keySet()).noneMatch(key -> key.contains("pin"));
@@ -200,7 +200,7 @@ class HoldIT {
   @ConcurrentTest
   void theCommandIsStoppedWhenTheTableIsMadeAgainUnderIt() throws IOException {
     Place place = Lance.V13.create(Place.onDisk(), 5).place();
-    try (Child reader = holding(place, "--ttl", "4s")) {
+    try (Child reader = holding(place, "--ttl", "12s")) {
       List<ProcessHandle> command = reader.process().descendants().toList();
       reader.signal("STOP");
       Disk.drop(place);

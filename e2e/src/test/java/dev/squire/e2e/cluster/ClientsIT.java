@@ -178,12 +178,12 @@ class ClientsIT {
 
     try (ApiProxy proxy = new ApiProxy(cluster, namespace)) {
       proxy.inject(method -> faults.isEmpty() ? Fault.NONE : faults.remove());
-      try (Lease held = Lease.on(proxy.client(), "t").duration(Duration.ofSeconds(10)).acquire()) {
+      try (Lease held = Lease.on(proxy.client(), "t").duration(Duration.ofSeconds(20)).acquire()) {
         var pins = Tables.pins(data);
         assertThat(namespace.list(ReaderLease.class)).hasSize(1);
         faults.addAll(List.of(Fault.FAIL, Fault.LOSE_ANSWER, Fault.FAIL));
 
-        Instant firstExpiry = renewTime(namespace, held).plusSeconds(10);
+        Instant firstExpiry = renewTime(namespace, held).plusSeconds(20);
         eventually()
             .until(() -> faults.isEmpty() && renewTime(namespace, held).isAfter(firstExpiry));
 

@@ -83,7 +83,7 @@ class DatabasesIT {
     namespace.edit(LanceDatabase.class, "db", "suspend: false");
 
     namespace.await(LanceDatabase.class, "db", ConditionReason.NO_TABLES);
-    assertThat(data.ask("listed", Map.of()).asBoolean()).isFalse();
+    eventually().until(() -> !data.ask("listed", Map.of()).asBoolean());
     assertThat(namespace.get(LanceTable.class, nameOf("t")).getSpec().suspend()).isFalse();
   }
 

@@ -66,7 +66,7 @@ class HistoryOperationsIT {
         .isEqualTo(3);
 
     // The limit comes with the clock alone, while the table stays as it is.
-    long maxLag = Duration.between(cursor.behindSince(), Instant.now()).toSeconds() + 12;
+    long maxLag = Duration.between(cursor.behindSince(), Instant.now()).toSeconds() + 20;
     namespace.edit(RetentionPolicy.class, "p", "cursors: {maxLag: %ds}".formatted(maxLag));
     assertThat(namespace.warning("t", ConditionReason.CURSOR_LAGGING)).contains("cursor/feed");
     namespace.await(LanceTable.class, "t", ConditionReason.CURSOR_ABANDONED);

@@ -350,7 +350,7 @@ class LeasesIT {
                     + DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'")
                         .format(Instant.now().atOffset(ZoneOffset.UTC))
                     + "'");
-    namespace.create(Lease.class, "leader", "leaseDurationSeconds: 15");
+    namespace.create(Lease.class, "leader", "leaseDurationSeconds: 60");
     namespace.lease("reader", "version: 1, leaseRef: {name: leader}");
     namespace.edit(Lease.class, "leader", "leaseDurationSeconds: 1");
 

@@ -78,7 +78,7 @@ class MemWalPolicyIT {
     assertThat(scan.get()).containsExactly(0L, 1L, 2L, 3L, 4L);
 
     namespace.resource(ReaderLease.class, "scan").delete();
-    namespace.awaitGone(ReaderLease.class, "scan");
+    Cluster.eventually().until(() -> place.pins().isEmpty());
     namespace.run("Cleanup");
     namespace.run("Cleanup");
     assertThat(place.objects().keySet()).noneMatch(key -> key.contains("_gen_"));

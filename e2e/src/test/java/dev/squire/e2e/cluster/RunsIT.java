@@ -43,6 +43,7 @@ class RunsIT {
         "timeZone: Asia/Kathmandu, cleanup: {schedule: '* * * * *'}, compaction: {schedule: '* * * * *'}");
 
     eventually()
+        .atMost(Cluster.TIMEOUT.plusMinutes(1)) // The schedule's slot can be that far off.
         .untilAsserted(
             () -> {
               LanceTableStatus status = namespace.get(LanceTable.class, "t").getStatus();
