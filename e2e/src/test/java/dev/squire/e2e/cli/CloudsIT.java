@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.squire.Progress;
+import dev.squire.cleanup.Cleanup;
+import dev.squire.cleanup.CleanupPolicy;
+import dev.squire.cleanup.CleanupReport;
+import dev.squire.cleanup.plan.RoutineLimits;
 import dev.squire.e2e.support.Cloud;
 import dev.squire.e2e.support.Core;
 import dev.squire.e2e.support.Ended;
@@ -15,11 +20,14 @@ import dev.squire.e2e.support.Plugin;
 import dev.squire.e2e.support.Squire;
 import dev.squire.e2e.support.Tools;
 import dev.squire.e2e.support.WithoutNetwork;
+import dev.squire.retention.KeepPolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -94,6 +102,35 @@ class CloudsIT {
     json("pins", place, "--release", pin);
     Squire.cleanupNow(place).succeeded();
     assertThat(Squire.run("verify", clone).exited(1).out()).contains(place.uri());
+  }
+
+  /** It takes some files from the last full sweep's record, and asks the store for the rest. */
+  @ParameterizedTest
+  @EnumSource(mode = EXCLUDE, names = "AWS")
+  void aRoutineRunLeavesNothingForAFullSweep(Cloud cloud) {
+    Place place = cloud.store().newPlace();
+    LanceData table = Lance.NEWEST.create(place, 5).overwrite(10, 5);
+    assertThat(cleanUpAsIfLarge(place, 2).routine()).isFalse();
+    List<String> rows = table.append(15, 5).delete("id = 10").compact().read();
+
+    assertThat(cleanUpAsIfLarge(place, 1).routine()).isTrue();
+
+    assertThat(place.versions()).hasSize(1);
+    assertThat(table.read()).isEqualTo(rows);
+    assertThat(Squire.cleanupNow(place, "--full-sweep", "--orphan-age=0s").number("filesRemoved"))
+        .isZero();
+  }
+
+  private static CleanupReport cleanUpAsIfLarge(Place place, int keepLast) {
+    CleanupPolicy policy =
+        new CleanupPolicy(
+            KeepPolicy.of(Duration.ZERO, keepLast),
+            Duration.ofDays(7),
+            Duration.ZERO,
+            true,
+            Set.of());
+    return place.with(
+        table -> new Cleanup(table, policy, new RoutineLimits(0, 100, 100), Progress.NONE).run());
   }
 
   @ParameterizedTest
