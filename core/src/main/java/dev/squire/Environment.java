@@ -6,12 +6,11 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletionService;
@@ -110,7 +109,7 @@ public record Environment(Time time, RandomGenerator random, int parallelism) {
     ExecutorService pool = Executors.newFixedThreadPool(parallelism);
     try {
       CompletionService<R> ended = new ExecutorCompletionService<>(pool);
-      Map<Future<R>, T> running = new HashMap<>();
+      IdentityHashMap<Future<R>, T> running = new IdentityHashMap<>();
       Iterator<T> waiting = items.iterator();
       Set<RuntimeException> failures = new LinkedHashSet<>();
       do {
