@@ -1,6 +1,7 @@
 package dev.squire.undo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -360,7 +361,9 @@ class UndoTest {
   @Test
   void theHeadOfABackupThatHasTakenTheTablesPlaceIsNotTakenBack() {
     scripted.oldVersions(1);
-    Map<String, ByteBuffer> backup = lancesObjects(bucket);
+    Map<String, ByteBuffer> before = lancesObjects(bucket);
+    Map<String, byte[]> backup =
+        before.keySet().stream().collect(toMap(key -> key, bucket::content));
     scripted.oldVersions(1);
     scripted.cleanup(WITH_WINDOW);
     scripted.before(
@@ -368,11 +371,11 @@ class UndoTest {
         "_versions/",
         () -> {
           scripted.drop();
-          backup.forEach((key, content) -> bucket.put(key, content.array()));
+          backup.forEach(bucket::put);
         });
 
     assertFails(new UndoSelector.LastCleanup(), "TableReplaced");
-    assertThat(lancesObjects(bucket)).isEqualTo(backup);
+    assertThat(lancesObjects(bucket)).isEqualTo(before);
   }
 
   @Test
