@@ -187,7 +187,9 @@ class MaintainIT {
     }
 
     assertThat(tables).allSatisfy(table -> assertThat(table.place().versions()).hasSize(1));
-    assertThat(limit.throttled()).isLessThan(limit.requests() / 100);
+    // An engine that began before the first refusal retries at Lance's own pace. That costs up to
+    // a dozen refusals once, which in so short a run would hide what the budget does.
+    assertThat(limit.throttledOnceKnown()).isLessThan(limit.requests() / 100);
   }
 
   private static LanceData tenant(Place place) {

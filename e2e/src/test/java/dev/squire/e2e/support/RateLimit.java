@@ -2,7 +2,9 @@ package dev.squire.e2e.support;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Function;
 
 /** A fault for {@link FaultProxy}: it answers 503 to what exceeds a rate in any one second. */
@@ -11,8 +13,8 @@ public final class RateLimit implements Function<FaultProxy.Request, FaultProxy.
 
   private final int perSecond;
   private final Deque<Long> served = new ArrayDeque<>();
+  private final List<Long> refused = new ArrayList<>();
   private long requests;
-  private long throttled;
 
   public RateLimit(int perSecond) {
     this.perSecond = perSecond;
@@ -24,7 +26,7 @@ public final class RateLimit implements Function<FaultProxy.Request, FaultProxy.
     served.removeIf(time -> now - time >= SECOND);
     requests++;
     if (served.size() >= perSecond) {
-      throttled++;
+      refused.add(now);
       return FaultProxy.Answer.error(503, "SlowDown");
     }
     served.add(now);
@@ -37,6 +39,11 @@ public final class RateLimit implements Function<FaultProxy.Request, FaultProxy.
   }
 
   public synchronized long throttled() {
-    return throttled;
+    return refused.size();
+  }
+
+  /** Leaves out the second after the first refusal, in which a client only learns of the limit. */
+  public synchronized long throttledOnceKnown() {
+    return refused.stream().filter(time -> time - refused.get(0) >= SECOND).count();
   }
 }
